@@ -7,7 +7,7 @@ import pytest
 
 import gaitcore as gc
 from gaitcore.cli import main
-from gaitcore.sources.files import scan
+from gaitcore.sources.folders import scan
 from gaitcore.sources.frames import read_frames
 from tests.helpers import by_spsolve
 

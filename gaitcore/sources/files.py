@@ -1,30 +1,31 @@
-"""Folders and archives, nested or not, seen as one tree of image folders.
+"""Reading a file, whether it lies on disk or inside an archive.
 
-Archives are read in place and never unpacked, so they cannot write anything anywhere.
+An archive's members are never written out under their names, so they cannot land anywhere.
 """
 
 import io
+import lzma
 import os
 import tarfile
+import tempfile
 import threading
 import zipfile
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from gaitcore.errors import GaitError, UnusableWalk
 
-IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".gif", ".webp")
-VIDEOS = (".mp4", ".m4v", ".mov", ".avi", ".webm", ".mkv")
-ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_IMAGE_BYTES = 100_000_000
 MAX_NESTED_BYTES = 500_000_000  # an archive inside an archive is held in memory
-MAX_NESTING = 3
 MAX_EXPANSION = 500  # times its own size, once past MAX_NESTED_BYTES; even bitmaps stay below
+BLOCK = 1 << 20
+OPEN_ARCHIVES = 3 + (os.cpu_count() or 1)  # each worker may be in an archive of its own
+DAMAGE = (EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 Member = zipfile.ZipInfo | tarfile.TarInfo
 _one_reader = threading.RLock()  # open archives are shared, and each has only one file position
@@ -44,48 +45,86 @@ class File:
     @property
     def stem(self) -> str:
         """The file's own name, without its folder or extension."""
-        return os.path.basename(self.name).rpartition(".")[0]  # noqa: PTH119 (Path is slow)
-
-    def read(self, limit: int = MAX_IMAGE_BYTES) -> bytes:
-        """Return the file's bytes, unless there are more than `limit`."""
-        with _blaming(self):
-            if self.size() > limit:
-                raise UnusableWalk(f"{self}: larger than the limit of {limit // 10**6} MB")
-            if self.archive is None:
-                return Path(self.name).read_bytes()
-            with _one_reader:
-                opened = self.archive.opened()
-                is_zip = isinstance(opened, zipfile.ZipFile)
-                return (opened.open if is_zip else opened.extractfile)(self.member).read()  # type: ignore
+        return os.path.basename(self.name).rpartition(".")[0]
 
     def size(self) -> int:
         """Return the size in bytes, once decompressed."""
-        if isinstance(self.member, zipfile.ZipInfo):
-            return self.member.file_size
-        return self.member.size if self.member else Path(self.name).stat().st_size
+        return _size(self.member) if self.member else os.path.getsize(self.name)
+
+    def version(self) -> tuple[int, ...]:
+        """Return numbers that change when the file on disk does."""
+        if self.archive:
+            return self.archive.version()
+        with blaming(self):
+            status = os.stat(self.name)
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def read(self, limit: int = MAX_IMAGE_BYTES) -> bytes:
+        """Return the file's bytes, unless there are more than `limit`."""
+        with blaming(self):
+            if self.size() > limit:
+                raise UnusableWalk(f"{self}: larger than the limit of {limit // 10**6} MB")
+            if self.archive is None:
+                with io.FileIO(self.name) as stream:
+                    return stream.readall()
+            with _one_reader:
+                opened = self.archive._opened()
+                if isinstance(self.member, zipfile.ZipInfo):
+                    return opened.read(self.member)
+                return _decompressed(self.archive, opened).extractfile(self.member).read()
 
     def blocks(self) -> Iterator[bytes]:
         """Yield the file's bytes in pieces, so that a long video need not fit in memory."""
         if self.archive:
             yield self.read(MAX_NESTED_BYTES)
         else:
-            with _blaming(self), Path(self.name).open("rb") as stream:
-                yield from iter(lambda: stream.read(1 << 20), b"")
+            with blaming(self), io.FileIO(self.name) as stream:
+                yield from iter(lambda: stream.read(BLOCK), b"")
 
-    def version(self) -> tuple[int, ...]:
-        """Return numbers that change when the file on disk does."""
-        if self.archive:
-            return self.archive.version()
-        with _blaming(self):
-            status = Path(self.name).stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
+    def members(self) -> list[tuple[str, Member, bool]]:
+        """List this archive's files and folders: the name, the record, and whether it is a folder."""
+        found: list[tuple[str, Member, bool]] = []
+        with blaming(self), _one_reader:
+            opened, room = self._opened(), _room(self)
+            for info in opened.infolist() if isinstance(opened, zipfile.ZipFile) else opened:
+                room -= _size(info)
+                if room < 0:
+                    raise UnusableWalk(f"{self}: expands to over {MAX_EXPANSION} times its size")
+                if isinstance(info, zipfile.ZipInfo):
+                    found.append((info.filename, info, info.is_dir()))
+                elif info.isfile() or info.isdir() or info.islnk():
+                    found.append((info.name, info, info.isdir()))
+            if isinstance(opened, tarfile.TarFile):  # tarfile takes a damaged header for the end
+                opened.fileobj.seek(opened.offset)
+                if not opened.fileobj.read(BLOCK).startswith(bytes(tarfile.BLOCKSIZE)):
+                    raise tarfile.ReadError("it is truncated or damaged")
+        return found
 
-    def opened(self) -> zipfile.ZipFile | tarfile.TarFile:
+    def _opened(self) -> Any:
         """Open this file as an archive, or reuse it if this process has done so lately."""
         return _open(self, os.getpid(), *self.version())
 
 
-@lru_cache(maxsize=4)
+@contextmanager
+def blaming(file: File | Path) -> Iterator[None]:
+    """Turn the many ways in which reading fails into one line that names the file."""
+    try:
+        yield
+    except (OSError, *DAMAGE) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(":")
+        raise UnusableWalk(f"{file}: cannot be read ({cause or 'it ends too soon'})") from error
+
+
+def _size(member: Member) -> int:
+    return member.file_size if isinstance(member, zipfile.ZipInfo) else member.size
+
+
+def _room(archive: File) -> int:
+    """Return the most bytes that an archive may expand to."""
+    return max(MAX_NESTED_BYTES, MAX_EXPANSION * archive.size())
+
+
+@lru_cache(maxsize=OPEN_ARCHIVES)
 def _open(file: File, *_version: int) -> zipfile.ZipFile | tarfile.TarFile:
     held = io.BytesIO(file.read(MAX_NESTED_BYTES)) if file.archive else None
     if file.name.lower().endswith(".zip"):
@@ -93,137 +132,30 @@ def _open(file: File, *_version: int) -> zipfile.ZipFile | tarfile.TarFile:
     return tarfile.open(file.name, fileobj=held)
 
 
+@lru_cache(maxsize=OPEN_ARCHIVES)
+def _decompressed(file: File, opened: Any) -> Any:
+    """Return a tar archive in a form in which any member can be read at once.
+
+    A compressed one is a single stream, in which each step backwards means starting again. So we
+    decompress it once, to a temporary file that has no name and ends with this process.
+    """
+    if isinstance(opened.fileobj, io.BufferedReader | io.BytesIO):
+        return opened
+    opened.fileobj.seek(0)
+    with _needing_room(file):
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 (it stays open while it is cached)
+    while copy.tell() < _room(file) and (block := opened.fileobj.read(BLOCK)):
+        with _needing_room(file):
+            copy.write(block)
+            copy.flush()
+    copy.seek(0)
+    return tarfile.open(fileobj=copy)
+
+
 @contextmanager
-def _blaming(file: File) -> Iterator[None]:
-    """Turn the many ways in which reading fails into one line that names the file."""
+def _needing_room(file: File) -> Iterator[None]:
+    """End the run if the disk is full. Blaming the archive would count its walks as misses."""
     try:
         yield
-    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as e:
-        cause = getattr(e, "strerror", None) or str(e).splitlines()[0].rstrip(":")
-        raise UnusableWalk(f"{file}: cannot be read ({cause})") from e
-
-
-@dataclass(frozen=True)
-class Folder:
-    """The images and videos that lie directly in one folder.
-
-    Attributes:
-        where: The folder's full name, for messages.
-        parts: The names that lead to it. An archive counts as a folder without its extension.
-        images: Its image files, in the order that is quickest to read.
-        videos: Its video files.
-    """
-
-    where: str
-    parts: tuple[str, ...]
-    images: list[File]
-    videos: list[File]
-
-
-def _folder(where: str, parts: tuple[str, ...], files: list[File]) -> Folder:
-    images, videos = (
-        [f for f in files if f.name.lower().endswith(ends)] for ends in (IMAGES, VIDEOS)
-    )
-    return Folder(where, parts, images, videos)
-
-
-def scan(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
-    """Yield each folder under `path` that holds images, videos or nothing, looking into archives.
-
-    Hidden files and files of other kinds are passed over. An archive or a folder that cannot
-    be read is yielded as an error, so that the rest can go on.
-    """
-    path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve would follow links and rename them)
-    if path.is_dir():
-        return _scan_directory(path, (path.name,), ())
-    if not path.exists():
-        raise GaitError(f"{path}: no such file or folder")
-    if not path.name.lower().endswith(ARCHIVES):
-        raise GaitError(f"{path}: neither a folder nor an archive ({', '.join(ARCHIVES)})")
-    return _scan_archive(File(str(path)), (), 1)
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
-
-
-def _scan_directory(
-    path: Path, parts: tuple[str, ...], ancestors: tuple[Path, ...]
-) -> Iterator[Folder | GaitError]:
-    real = path.resolve()
-    if real in ancestors:  # a link that leads back up
-        return
-    try:
-        with _blaming(File(str(path))):
-            entries = sorted((e.name, e.path, e.is_dir()) for e in os.scandir(path))
-    except GaitError as error:
-        yield error
-        return
-    files, is_leaf = [], True
-    for name, full, is_folder in entries:
-        if _is_hidden(name):
-            continue
-        if is_folder:
-            is_leaf = False
-            yield from _scan_directory(path / name, (*parts, name), (*ancestors, real))
-        elif name.lower().endswith(ARCHIVES):
-            is_leaf = False
-            yield from _scan_archive(File(full), parts, 1)
-        elif name.lower().endswith(IMAGES + VIDEOS):
-            files.append(File(full))
-    if files or is_leaf:
-        yield _folder(str(path), parts, files)
-
-
-def _scan_archive(
-    archive: File, parts: tuple[str, ...], depth: int
-) -> Iterator[Folder | GaitError]:
-    try:
-        if depth > MAX_NESTING:
-            raise GaitError(f"{archive}: archives nested more than {MAX_NESTING} deep")
-        with _blaming(archive), _one_reader:
-            members = list(_members(archive))
-    except GaitError as error:
-        yield error
-        return
-
-    own = Path(archive.name).name
-    stem = next(own[: -len(end)] for end in ARCHIVES if own.lower().endswith(end))
-
-    def lead_to(names: tuple[str, ...]) -> tuple[str, ...]:
-        return (*parts, *names) if names[:1] == (stem,) else (*parts, stem, *names)
-
-    folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
-    parents = set()
-    for name, member, is_folder in members:
-        names = tuple(n for n in name.replace("\\", "/").split("/") if n not in ("", "."))
-        if not names or any(map(_is_hidden, names)):
-            continue
-        file = File("/".join(names), archive, member)
-        parents.add(names[:-2])
-        if is_folder:
-            parents.add(names[:-1])
-            folders.setdefault(names, [])
-        elif name.lower().endswith(ARCHIVES):
-            parents.add(names[:-1])
-            yield from _scan_archive(file, lead_to(names[:-1]), depth + 1)
-        elif name.lower().endswith(IMAGES + VIDEOS):
-            folders[names[:-1]].append(file)
-    for names, files in folders.items():
-        if files or names not in parents:
-            yield _folder("/".join([str(archive), *names]), lead_to(names), files)
-
-
-def _members(archive: File) -> Iterator[tuple[str, Member, bool]]:
-    """Yield the name and record of each file and folder, and whether it is a folder."""
-    opened = archive.opened()
-    room = max(MAX_NESTED_BYTES, MAX_EXPANSION * archive.size())
-    infos: Iterable[Member] = opened.infolist() if isinstance(opened, zipfile.ZipFile) else opened
-    for info in infos:
-        room -= File("", archive, info).size()
-        if room < 0:
-            raise GaitError(f"{archive}: expands to over {MAX_EXPANSION} times its size")
-        if isinstance(info, zipfile.ZipInfo):
-            yield info.filename, info, info.is_dir()
-        elif info.isfile() or info.isdir() or info.islnk():
-            yield info.name, info, info.isdir()
+    except OSError as error:
+        raise GaitError(f"{file}: no temporary copy can be written ({error.strerror})") from error

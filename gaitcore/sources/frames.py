@@ -13,7 +13,8 @@ from natsort import index_natsorted, ns
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from gaitcore.errors import GaitError, UnusableWalk
-from gaitcore.sources.files import File, scan
+from gaitcore.sources.files import File
+from gaitcore.sources.folders import scan
 from gaitcore.walk import MAX_WALK_PIXELS, Integers, Masks, Walk
 
 SIMULATOR = "gaitcore simulator"  # how simulated frames name their maker, in their metadata

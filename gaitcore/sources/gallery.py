@@ -6,8 +6,7 @@ from itertools import takewhile
 from natsort import natsorted
 
 from gaitcore.errors import GaitError
-from gaitcore.sources.files import Folder
-from gaitcore.sources.layouts import scan_clips
+from gaitcore.sources.folders import Folder, scan_clips
 
 
 def gallery_clips(path: str | os.PathLike) -> tuple[list[tuple[str, Folder]], list[str]]:

@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from natsort import natsorted
 
 from gaitcore.dataset import Clip, Dataset
 from gaitcore.errors import GaitError, some
-from gaitcore.sources.files import Folder, scan
+from gaitcore.sources.folders import Folder, scan_clips
 from gaitcore.sources.frames import FrameSource
 from gaitcore.sources.video.footage import PassSource
 
@@ -156,16 +155,6 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
     if strays:
         notes.append(f"left out, as they do not fit the {name} layout: {some(strays, 3)}")
     return Dataset(name, clips, notes)
-
-
-def scan_clips(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
-    """Scan as `scan` does, but yield each video as if it were a folder of its own."""
-    for found in scan(path):
-        if isinstance(found, GaitError) or not found.videos:
-            yield found
-            continue
-        for video in found.videos:  # pictures beside a video are its thumbnails, not a walk
-            yield Folder(str(video), (*found.parts, Path(video.name).name), [], [video])
 
 
 def _clips(layout: Layout, subject: str, sequence: str, folder: Folder) -> list[Clip]:

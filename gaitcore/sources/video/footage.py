@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from gaitcore.errors import UnusableWalk
-from gaitcore.sources.files import ARCHIVES, File
+from gaitcore.sources.files import File
+from gaitcore.sources.folders import ARCHIVES
 from gaitcore.sources.frames import are_silhouettes, frames_in, read_frames
 from gaitcore.sources.video.decode import Stream, open_frames, open_video
 from gaitcore.sources.video.segment import foreground

@@ -1,0 +1,135 @@
+"""Folders and archives, nested or not, seen as one tree of image folders."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaitcore.errors import GaitError, UnusableWalk
+from gaitcore.sources.files import File, blaming
+
+IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".gif", ".webp")
+VIDEOS = (".mp4", ".m4v", ".mov", ".avi", ".webm", ".mkv")
+ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+MAX_NESTING = 3
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The images and videos that lie directly in one folder.
+
+    Attributes:
+        where: The folder's full name, for messages.
+        parts: The names that lead to it. An archive counts as a folder without its extension.
+        images: Its image files, in the order that is quickest to read.
+        videos: Its video files.
+    """
+
+    where: str
+    parts: tuple[str, ...]
+    images: list[File]
+    videos: list[File]
+
+
+def _folder(where: str, parts: tuple[str, ...], files: list[File]) -> Folder:
+    images, videos = (
+        [f for f in files if f.name.lower().endswith(ends)] for ends in (IMAGES, VIDEOS)
+    )
+    return Folder(where, parts, images, videos)
+
+
+def scan(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
+    """Yield each folder under `path` that holds images, videos or nothing, looking into archives.
+
+    Hidden files and files of other kinds are passed over. An archive or a folder that cannot
+    be read is yielded as an error, so that the rest can go on.
+    """
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve would follow links and rename them)
+    if path.is_dir():
+        return _scan_directory(path, (path.name,), ())
+    if not path.exists():
+        raise GaitError(f"{path}: no such file or folder")
+    if not path.name.lower().endswith(ARCHIVES):
+        raise GaitError(f"{path}: neither a folder nor an archive ({', '.join(ARCHIVES)})")
+    return _scan_archive(File(str(path)), (), 1)
+
+
+def scan_clips(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
+    """Scan as `scan` does, but yield each video as if it were a folder of its own."""
+    for found in scan(path):
+        if isinstance(found, GaitError) or not found.videos:
+            yield found
+            continue
+        for video in found.videos:  # pictures beside a video are its thumbnails, not a walk
+            yield Folder(str(video), (*found.parts, Path(video.name).name), [], [video])
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
+
+
+def _scan_directory(
+    path: Path, parts: tuple[str, ...], ancestors: tuple[Path, ...]
+) -> Iterator[Folder | GaitError]:
+    real = path.resolve()
+    if real in ancestors:  # a link that leads back up
+        return
+    try:
+        with blaming(path):
+            entries = sorted((e.name, e.path, e.is_dir()) for e in os.scandir(path))
+    except UnusableWalk as error:
+        yield error
+        return
+    files, is_leaf = [], True
+    for name, full, is_folder in entries:
+        if _is_hidden(name):
+            continue
+        if is_folder:
+            is_leaf = False
+            yield from _scan_directory(path / name, (*parts, name), (*ancestors, real))
+        elif name.lower().endswith(ARCHIVES):
+            is_leaf = False
+            yield from _scan_archive(File(full), parts, 1)
+        elif name.lower().endswith(IMAGES + VIDEOS):
+            files.append(File(full))
+    if files or is_leaf:
+        yield _folder(str(path), parts, files)
+
+
+def _scan_archive(
+    archive: File, parts: tuple[str, ...], depth: int
+) -> Iterator[Folder | GaitError]:
+    try:
+        if depth > MAX_NESTING:
+            raise UnusableWalk(f"{archive}: archives nested more than {MAX_NESTING} deep")
+        members = archive.members()
+    except UnusableWalk as error:
+        yield error
+        return
+
+    own = Path(archive.name).name
+    stem = next(own[: -len(end)] for end in ARCHIVES if own.lower().endswith(end))
+
+    def lead_to(names: tuple[str, ...]) -> tuple[str, ...]:
+        return (*parts, *names) if names[:1] == (stem,) else (*parts, stem, *names)
+
+    folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    parents = set()
+    for name, member, is_folder in members:
+        names = tuple(n for n in name.replace("\\", "/").split("/") if n not in ("", "."))
+        if not names or any(map(_is_hidden, names)):
+            continue
+        file = File("/".join(names), archive, member)
+        parents.add(names[:-2])
+        if is_folder:
+            parents.add(names[:-1])
+            folders.setdefault(names, [])
+        elif name.lower().endswith(ARCHIVES):
+            parents.add(names[:-1])
+            yield from _scan_archive(file, lead_to(names[:-1]), depth + 1)
+        elif name.lower().endswith(IMAGES + VIDEOS):
+            folders[names[:-1]].append(file)
+    for names, files in folders.items():
+        if files or names not in parents:
+            yield _folder("/".join([str(archive), *names]), lead_to(names), files)
