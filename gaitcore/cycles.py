@@ -1,6 +1,5 @@
 """Image moments and the rhythm of a walk. Both methods find their period here."""
 
-import cv2
 import numpy as np
 
 from gaitcore.errors import UnusableWalk
@@ -18,10 +17,13 @@ def moments(masks: Masks) -> dict[str, Floats]:
     Kovač & Peer (2014), equations 5 and 6, in pixels. The spread is a standard deviation. An empty
     frame has no centre and no spread, and gets NaN.
     """
-    each = [cv2.moments(mask.view(np.uint8)) for mask in masks]
-    m00, m10, m01, mu20 = (np.array([m[k] for m in each]) for k in ("m00", "m10", "m01", "mu20"))
+    by_column, by_row = (masks.sum(axis, np.min_scalar_type(masks.shape[axis])) for axis in (1, 2))
+    columns, rows = np.arange(masks.shape[2]), np.arange(masks.shape[1])
+    m00 = by_row.sum(axis=1, dtype=float)
     mass = np.where(m00 > 0, m00, np.nan)
-    return {"mass": m00, "x": m10 / mass, "y": m01 / mass, "spread": np.sqrt(mu20 / mass)}
+    x, y = by_column @ columns / mass, by_row @ rows / mass
+    mu20 = np.sum(by_column * (columns - x[:, None]) ** 2, axis=1)
+    return {"mass": m00, "x": x, "y": y, "spread": np.sqrt(mu20 / mass)}
 
 
 def leg_spread(masks: Masks) -> Floats:
@@ -118,7 +120,8 @@ def cycle_weights(walk: Walk) -> Floats:
     # Count the frames at each phase, a frame away counting nothing, on three turns of the circle.
     phases = elapsed % period
     turns = np.sort(np.concatenate([phases - period, phases, phases + period]))
-    near = np.searchsorted(turns, phases[:, None] + [-1, 1])
-    crowding = [np.sum(1 - np.abs(turns[a:b] - p)) for (a, b), p in zip(near, phases, strict=True)]
-    weights = 1 / np.array(crowding)
+    first, stop = np.searchsorted(turns, [phases - 1, phases + 1])
+    near = first[:, None] + np.arange((stop - first).max())
+    closeness = 1 - np.abs(turns.take(near, mode="clip") - phases[:, None])
+    weights = 1 / np.sum(closeness, axis=1, where=near < stop[:, None])
     return weights / weights.sum()

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import replace
 
 import cv2
+import numba
 import numpy as np
 from scipy.ndimage import median_filter
 
+from gaitcore.blobs import bounding_boxes, copy_bodies
 from gaitcore.errors import GaitError, UnusableWalk
-from gaitcore.walk import Masks, Walk
+from gaitcore.walk import Integers, Masks, Walk
 
-SPECK_AREA = 0.008  # a blob smaller than this share of the foreground is a speck
-REACH = (0.12, 0.25)  # the gaps, across and down, that a body bridges, as shares of its height
 HEIGHT_SLACK = 0.12  # a frame this far from its neighbours' height has lost or gained a part
 MIN_HEIGHT_PX = 16
 MIN_FRAMES = 8
@@ -33,8 +33,8 @@ def clean(walk: Walk) -> Walk:
         return walk
     rows, columns = walk.masks.shape[1:]
     masks = np.zeros(walk.masks.shape, bool)
-    boxes = np.array([_copy_body(*pair) for pair in zip(walk.masks, masks, strict=True)], int)
-    left, _, width, height = boxes.reshape(-1, 4).T
+    boxes = copy_bodies(walk.masks, masks)
+    left, _, width, height = boxes.T
 
     reasons = np.full(len(walk), "", object)
     reasons[height < MIN_HEIGHT_PX] = f"nothing {MIN_HEIGHT_PX} px tall or more in view"
@@ -53,37 +53,14 @@ def clean(walk: Walk) -> Walk:
     if kept.sum() < MIN_FRAMES:
         why = "".join(f"; {n} {reason}" for reason, n in Counter(dropped.values()).items())
         raise UnusableWalk(f"only {kept.sum()} usable frames, and a walk needs {MIN_FRAMES}{why}")
-    masks, times, boxes = masks if kept.all() else masks[kept], walk.times[kept], boxes[kept]
-    if _heading(masks, boxes) < 0:
-        for mask in masks.view(np.uint8):
-            cv2.flip(mask, 1, dst=mask)
-    return replace(walk, masks=masks, times=times, dropped=dropped, cleaned=True)
-
-
-def _copy_body(mask: Masks, out: Masks) -> tuple[int, int, int, int]:
-    """Copy the largest blob, and the pieces within reach of it, and return their bounding box."""
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    if width == 0:
-        return 0, 0, 0, 0
-    window = np.s_[top : top + height, left : left + width]
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask[window].view(np.uint8))
-    if count == 2:
-        out[window] = mask[window]
-        return left, top, width, height
-
-    starts, ends, areas = stats[1:, :2], stats[1:, :2] + stats[1:, 2:4], stats[1:, 4]
-    large = areas >= SPECK_AREA * areas[areas >= 0.05 * areas.max()].sum()
-    body = np.arange(count - 1) == areas.argmax()
-    while True:
-        start, end = starts[body].min(axis=0), ends[body].max(axis=0)
-        tall = max(end[1] - start[1], 3 * np.sqrt(areas[body].sum()))  # if only a torso so far
-        gaps = np.maximum(starts - end, start - ends)
-        grown = body | large & (gaps <= np.multiply(REACH, tall)).all(axis=1)
-        if grown.sum() == body.sum():
-            break
-        body = grown
-    out[window] = np.append(False, body).take(labels)
-    return left + start[0], top + start[1], *(end - start)
+    for place, frame in enumerate(np.flatnonzero(kept)):  # close the gaps, in the same memory
+        if place < frame:
+            masks[place] = masks[frame]
+    masks = masks[: kept.sum()]
+    if _heading(masks, boxes[kept]) < 0:
+        all_rows = masks.view(np.uint8).reshape(-1, columns)
+        cv2.flip(all_rows, 1, dst=all_rows)
+    return replace(walk, masks=masks, times=walk.times[kept], dropped=dropped, cleaned=True)
 
 
 def _heading(masks: Masks, boxes: np.ndarray) -> float:
@@ -95,7 +72,7 @@ def _heading(masks: Masks, boxes: np.ndarray) -> float:
             m[y : y + h // 2]
             for m, y, h in zip(masks[frames], top[frames], height[frames], strict=True)
         ]
-        return float(np.median([np.nonzero(half)[1].mean() for half in halves]))
+        return float(np.median([_mean_x(half) for half in halves]))
 
     travel = trunk_x(np.s_[-5:]) - trunk_x(np.s_[:5])
     if abs(travel) > min(0.5, 0.004 * len(masks)) * np.median(height):
@@ -115,6 +92,17 @@ def _heading(masks: Masks, boxes: np.ndarray) -> float:
     return float(np.sum(slopes * (np.diff(soles, axis=0) + own_pace * slopes / 2)))
 
 
+@numba.njit(cache=True)
+def _mean_x(mask: Masks) -> float:
+    """Return the column of the centre of mass."""
+    mass = moment = 0
+    for row in mask:
+        for x in range(len(row)):
+            mass += row[x]
+            moment += row[x] * x
+    return moment / mass
+
+
 def normalise(walk: Walk, *, height: int = 128, width: int = 178, align_top: float = 0.1) -> Walk:
     """Scale every body to one height, and centre it on the centroid of its top.
 
@@ -130,14 +118,34 @@ def normalise(walk: Walk, *, height: int = 128, width: int = 178, align_top: flo
     if not (MIN_HEIGHT_PX <= height <= 2048 and 8 <= width <= 4096 and 0 < align_top <= 1):
         raise GaitError("height must be 16 to 2048, width 8 to 4096 and align_top in (0, 1]")
     walk = clean(walk)
-    frames = np.empty((len(walk), height, width), bool)
-    for mask, frame in zip(walk.masks.view(np.uint8), frames, strict=True):
-        left, top, columns, rows = cv2.boundingRect(mask)
-        body = mask[top : top + rows, left : left + columns] * np.uint8(255)
-        head = cv2.moments(body[: max(1, round(align_top * rows))], binaryImage=True)
-        scale = rows / height  # source pixels for each new one
-        x0 = head["m10"] / head["m00"] - scale * (width - 1) / 2
-        to_source = np.array([[scale, 0, x0], [0, scale, (scale - 1) / 2]])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        np.greater(cv2.warpAffine(body, to_source, (width, height), flags=flags), 127, out=frame)
+    frames = np.zeros((len(walk), height, width), bool)
+    _rescale(walk.masks, bounding_boxes(walk.masks), float(align_top), frames)
     return replace(walk, masks=frames)
+
+
+@numba.njit(cache=True, nogil=True)
+def _rescale(masks: Masks, boxes: Integers, align_top: float, out: Masks) -> None:
+    """Draw each body in its blank frame of `out`, by bilinear interpolation."""
+    height, width = out.shape[1:]
+    for f, (left, top, columns, rows) in enumerate(boxes):
+        body = np.zeros((rows + 2, columns + 2), np.bool_)  # with a border of background
+        for y in range(rows):
+            old = masks[f, top + y, left:]
+            for x in range(columns):
+                body[y + 1, x + 1] = old[x]
+
+        # Where each new pixel lies in the old body: after which pixel, and how far past it.
+        scale, middle = rows / height, _mean_x(body[1 : 1 + max(1, round(align_top * rows))])
+        down = scale * (np.arange(height) + 0.5) + 0.5
+        across = scale * (np.arange(width) - (width - 1) / 2) + middle
+        first, stop = np.searchsorted(across, np.array([0.0, columns + 1]))
+        before, past = across[first:stop].astype(np.uint32), across[first:stop] % 1
+
+        line = np.empty(columns + 2)
+        for y in range(height):
+            above, below, lower = body[int(down[y])], body[int(down[y]) + 1], down[y] % 1
+            for x in range(len(line)):
+                line[x] = (1 - lower) * above[x] + lower * below[x]
+            new = out[f, y, first:stop]
+            for i in range(len(new)):
+                new[i] = (1 - past[i]) * line[before[i]] + past[i] * line[before[i] + 1] >= 0.5

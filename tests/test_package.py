@@ -8,7 +8,7 @@ import gaitcore
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "walk", "dataset", "silhouettes", "sources", "simulator", "cycles", "shape",
+    "errors", "walk", "dataset", "blobs", "silhouettes", "sources", "simulator", "cycles", "shape",
     "dynamics", "matching", "evaluation", "display", "workflows", "course", "cli", "__main__",
 ]  # fmt: skip
 

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import gaitcore as gc
 from tests.helpers import puppet
@@ -84,3 +85,16 @@ def test_a_brief_walk_over_ground_is_faced_rightly(frames, speed):
         ).walk.masks
         for given in (masks, masks[:, :, ::-1]):
             assert (gc.clean(gc.Walk(given)).masks & masks).sum() > 0.99 * masks.sum()
+
+
+@pytest.mark.parametrize(("height", "width"), [(128, 178), (40, 9), (333, 200)])
+def test_rescaling_is_scipys_bilinear_interpolation(height, width):
+    for mask, ours in zip(MASKS, normalised(MASKS, height=height, width=width), strict=True):
+        body = mask[ndimage.find_objects(mask.view(np.uint8))[0]].astype(float)
+        scale, middle = len(body) / height, ndimage.center_of_mass(body[: round(len(body) / 10)])[1]
+        offset = (scale - 1) / 2, middle - scale * (width - 1) / 2
+        grey = ndimage.affine_transform(
+            body, scale * np.eye(2), offset, ours.shape, order=1, mode="grid-constant"
+        )
+        clear = np.abs(grey - 0.5) > 1e-9
+        np.testing.assert_array_equal(ours[clear], grey[clear] > 0.5)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
+from gaitcore.blobs import bounding_boxes
 from gaitcore.cycles import leg_spread, moments
 from gaitcore.dynamics.cleaning import fill_gaps, remove_spikes, slice_cycles
 from gaitcore.dynamics.parts import part_moments
@@ -119,7 +119,7 @@ def raw_signals(
             part[:, 0] / height**2 if np.mean(part[:, 0] > 0) >= MIN_SEEN else part[:, 0] * np.nan
         )
         raw |= {f"{name}_mass": mass, f"{name}_x": x, f"{name}_y": y}
-    widths, heights = np.array([cv2.boundingRect(mask.view(np.uint8))[2:] for mask in unscaled]).T
+    widths, heights = bounding_boxes(unscaled)[:, 2:].T
     return raw | {"width": widths / heights, "height": heights / np.median(heights)}
 
 

@@ -6,12 +6,12 @@ Each function takes one field (rows, columns) or a stack of them, zero on the ba
 from collections.abc import Callable
 
 import cv2
+import numba
 import numpy as np
 
 from gaitcore.errors import GaitError
 from gaitcore.walk import Floats, Masks, frames_of
 
-CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 THRESHOLD = 0.9  # both chosen on the development people of CASIA-C
 SHED = 2
 
@@ -21,16 +21,37 @@ def _framewise(operation: Callable[[np.ndarray], np.ndarray], field: Floats) -> 
     return np.array([operation(image.astype(np.float32)) for image in images]).reshape(field.shape)
 
 
+@numba.njit(cache=True)
+def _with_border(image: np.ndarray, kind: type) -> np.ndarray:
+    """Return a copy with one pixel of background all round it."""
+    padded: np.ndarray = np.zeros((image.shape[0] + 2, image.shape[1] + 2), kind)
+    for y in range(image.shape[0]):
+        for x in range(image.shape[1]):
+            padded[y + 1, x + 1] = image[y, x]
+    return padded
+
+
+@numba.njit(cache=True)
 def _sobel(image: Floats) -> tuple[Floats, Floats]:
     """Return the slopes across and down, scaled so that a ramp of slope 1 gives 1."""
-    across = cv2.Sobel(image, -1, 1, 0, scale=1 / 8, borderType=cv2.BORDER_CONSTANT)
-    down = cv2.Sobel(image, -1, 0, 1, scale=1 / 8, borderType=cv2.BORDER_CONSTANT)
+    u = _with_border(image, np.float32)
+    across, down = np.empty(image.shape, np.float32), np.empty(image.shape, np.float32)
+    eighth, quarter = np.float32(1 / 8), np.float32(1 / 4)
+    for y in range(image.shape[0]):
+        above, level, below = u[y], u[y + 1], u[y + 2]
+        for x in range(image.shape[1]):
+            rising, falling = above[x + 2] - below[x], below[x + 2] - above[x]  # the diagonals
+            across[y, x] = (falling + rising) * eighth + (level[x + 2] - level[x]) * quarter
+            down[y, x] = (falling - rising) * eighth + (below[x + 1] - above[x + 1]) * quarter
     return across, down
 
 
+@numba.njit(cache=True)
 def _squared_slope(image: Floats) -> Floats:
     across, down = _sobel(image)
-    return across * across + down * down
+    return (across.ravel() ** 2 + down.ravel() ** 2).reshape(
+        image.shape
+    )  # one long loop is quicker
 
 
 def squared_gradient(field: Floats) -> Floats:
@@ -86,19 +107,46 @@ def rough_skeleton(
     if not (threshold > 0 and shed >= 0 and (hysteresis is None or hysteresis >= threshold)):
         raise GaitError("threshold must be above 0, shed at least 0 and hysteresis above threshold")
 
-    def peel(body: np.ndarray, layers: int) -> np.ndarray:
-        return cv2.erode(body, CROSS, iterations=layers, borderValue=0)
+    fields = frames_of(np.ascontiguousarray(field, float))
+    skeleton = _flat_pixels(fields, fields > 0, float(threshold), shed)
+    if hysteresis is not None:
+        for strong, weak in zip(
+            skeleton, _flat_pixels(fields, fields > 0, float(hysteresis), shed), strict=True
+        ):
+            labels = cv2.connectedComponents(weak.view(np.uint8))[1]
+            strong[:] = np.isin(labels, labels[strong])
+    return skeleton.reshape(np.shape(field))
 
-    def one(image: Floats) -> Masks:
-        body = (image > 0).view(np.uint8)
-        slope = _squared_slope(image)
-        at_outline = cv2.mean(slope, mask=body - peel(body, 1))[0]
-        deep = peel(body, shed).view(bool)
-        skeleton = deep & (slope < threshold * at_outline)
-        if hysteresis is None:
-            return skeleton
-        weak = deep & (slope < hysteresis * at_outline)
-        labels = cv2.connectedComponents(weak.view(np.uint8))[1]
-        return np.isin(labels, labels[skeleton])
 
-    return _framewise(one, field).astype(bool, copy=False)
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _flat_pixels(fields: Floats, bodies: Masks, threshold: float, shed: int) -> Masks:
+    """Do `rough_skeleton`'s work, but for the hysteresis."""
+    frames, rows, columns = fields.shape
+    flat = np.empty(fields.shape, np.bool_)
+    for f in range(frames):
+        slope, body = _squared_slope(fields[f]), bodies[f]
+        inner, total, count = _peel(body), 0.0, 0
+        for y in range(rows):
+            for x in range(columns):
+                on_outline = body[y, x] != inner[y, x]
+                total += slope[y, x] * on_outline
+                count += on_outline
+        level = threshold * total / max(count, 1)
+
+        for layer in range(min(shed, rows)):
+            body = _peel(body) if layer else inner
+        for y in range(rows):
+            for x in range(columns):
+                flat[f, y, x] = body[y, x] & (slope[y, x] < level)
+    return flat
+
+
+@numba.njit(cache=True)
+def _peel(body: Masks) -> Masks:
+    """Return the pixels whose four neighbours are in the body too."""
+    padded, inner = _with_border(body, np.bool_), np.empty_like(body)
+    for y in range(body.shape[0]):
+        above, level, below = padded[y], padded[y + 1], padded[y + 2]
+        for x in range(body.shape[1]):
+            inner[y, x] = above[x + 1] & level[x] & level[x + 1] & level[x + 2] & below[x + 1]
+    return inner

@@ -57,8 +57,7 @@ def solve(masks: Masks, *, screening: float, source: float, outside: float) -> F
 
 def _solve_batch(batch: Masks, screening: float, source: float, outside: float) -> Floats:
     """Crop a batch to its bodies, choose the over-relaxation factor, and relax."""
-    union = batch.any(axis=0).view(np.uint8)
-    left, top, width, height = cv2.boundingRect(union)
+    left, top, width, height = cv2.boundingRect(batch.any(axis=0).view(np.uint8))
     if width == 0:
         return np.empty(0)
     padded = np.zeros((len(batch), height + 4, (width + 2) | 1), bool)
@@ -66,11 +65,12 @@ def _solve_batch(batch: Masks, screening: float, source: float, outside: float) 
 
     # Young's best factor needs the slowest-fading error. We take that of a disc as deep as the
     # bodies, where 2.405 is a Bessel function's zero. A poor guess costs time, not accuracy.
-    depth = cv2.distanceTransform(padded.any(axis=0).view(np.uint8), cv2.DIST_L2, 3).max()
+    union = padded.any(axis=0)
+    depth = cv2.distanceTransform(union.view(np.uint8), cv2.DIST_L2, 3).max()
     fading = (4 - (2.405 / (depth + 0.5)) ** 2) / (4 + screening)
     omega = 2 / (1 + math.sqrt(1 - fading**2))
 
-    values, converged = _relax(padded, screening, source, outside, omega)
+    values, converged = _relax(padded, union, screening, source, outside, omega)
     if not converged:
         raise GaitError("the distance field did not converge on this shape")
     return values
@@ -78,74 +78,70 @@ def _solve_batch(batch: Masks, screening: float, source: float, outside: float) 
 
 @numba.njit(cache=True, nogil=True)
 def _relax(
-    batch: Masks, screening: float, source: float, outside: float, omega: float
+    batch: Masks, union: Masks, screening: float, source: float, outside: float, omega: float
 ) -> tuple[Floats, bool]:
     """Interleave the frames by colour, sweep until no pixel is wrong, and read the result."""
     lanes, rows, columns = batch.shape
     length = (rows * columns + 1) // 2 * lanes
-    v = np.full((2, length), outside)
-    inside = np.zeros((2, length), np.bool_)
+    pixels, frames = np.flatnonzero(union), batch.reshape(lanes, -1)
     runs = np.zeros((2, rows, 2), np.int64)  # [colour, row] -> where the bodies start and stop
-    runs[:, :, 0] = length
-    places = np.empty(batch.size, np.int64)
-    count = 0
+    for pixel in pixels:
+        run, first = runs[pixel & 1, pixel // columns], (pixel >> 1) * lanes
+        run[0], run[1] = run[0] if run[1] else first, first + lanes
+
+    v, inside = _aligned(2 * length, outside), np.zeros(2 * length, np.bool_)
+    places, count = np.empty(lanes * len(pixels), np.int64), 0  # in the order of image[masks]
     for lane in range(lanes):
-        for row in range(rows):
-            for column in range(columns):
-                if batch[lane, row, column]:
-                    pixel = row * columns + column
-                    colour, first = pixel & 1, (pixel >> 1) * lanes
-                    inside[colour, first + lane] = True
-                    v[colour, first + lane] = 0.0
-                    runs[colour, row, 0] = min(runs[colour, row, 0], first)
-                    runs[colour, row, 1] = max(runs[colour, row, 1], first + lanes)
-                    places[count] = colour * length + first + lane
-                    count += 1
+        for pixel in pixels:
+            if frames[lane, pixel]:
+                places[count] = place = (pixel & 1) * length + (pixel >> 1) * lanes + lane
+                v[place], inside[place] = 0.0, True
+                count += 1
 
-    wrong = True
     for _ in range(1000 + 100 * max(rows, columns)):
-        wrong = False
-        for colour in range(2):
-            east = colour * lanes  # offsets of the four neighbours, in the other colour's array
-            south = east + columns // 2 * lanes
-            offsets = (east, east - lanes, south, south - columns * lanes)
-            wrong |= _sweep(
-                v[colour], v[1 - colour], inside[colour], runs[colour], offsets,
-                screening, source, omega,
-            )  # fmt: skip
-        if not wrong:
-            break
-
-    values, flat = np.empty(count), v.reshape(-1)
-    for i in range(count):
-        values[i] = flat[places[i]]
-    return values, not wrong
+        by_colour = v.reshape(2, length), inside.reshape(2, length)
+        if not _sweep(*by_colour, runs, lanes, columns, screening, source, omega):
+            return v[places[:count]], True
+    return v[:0], False
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+@numba.njit(cache=True)
+def _aligned(size: int, value: float) -> Floats:
+    """Return a filled array that starts on a 64-byte cache line, which saves a fifth of the time."""
+    spare = np.full(size + 8, value)
+    skip = -np.int64(spare.ctypes.data) % 64 // 8
+    return spare[skip : skip + size]
+
+
+@numba.njit(cache=True, fastmath={"contract"})
 def _sweep(
-    own: Floats,
-    other: Floats,
+    v: Floats,
     inside: Masks,
     runs: Integers,
-    offsets: tuple[int, int, int, int],
+    lanes: int,
+    columns: int,
     screening: float,
     source: float,
     omega: float,
 ) -> bool:
-    """Update every pixel of one colour, and tell whether any was still wrong."""
+    """Update every pixel once, and tell whether any was still wrong."""
     diagonal = 4 + screening
     step = omega / diagonal
     slack, floor = TOLERANCE * screening, TOLERANCE * source + NEGLIGIBLE
     wrong = 0
-    for row in range(len(runs)):
-        start, stop = runs[row, 0], runs[row, 1]
-        v, body = own[start:stop], inside[start:stop]
-        east, west = other[start + offsets[0] :], other[start + offsets[1] :]
-        south, north = other[start + offsets[2] :], other[start + offsets[3] :]
-        for i in range(len(v)):
-            residual = (east[i] + west[i]) + (south[i] + north[i]) + source - diagonal * v[i]
-            residual = residual if body[i] else 0.0
-            wrong += abs(residual) > slack * abs(v[i]) + floor
-            v[i] += step * residual
+    for row in range(1, runs.shape[1]):
+        for colour in range(2):  # black follows a row behind red, while that is still in the cache
+            start, stop = runs[colour, row - colour, 0], runs[colour, row - colour, 1]
+            own, body = v[colour, start:stop], inside[colour, start:stop]
+            right = start + colour * lanes  # where the neighbours lie, in the other colour's array
+            below = right + columns // 2 * lanes
+            east, west = v[1 - colour, right:], v[1 - colour, right - lanes :]
+            south, north = v[1 - colour, below:], v[1 - colour, below - columns * lanes :]
+            checking = wrong == 0  # one wrong pixel is enough to know
+            for i in range(len(own)):
+                residual = (east[i] + west[i]) + (south[i] + north[i]) + source - diagonal * own[i]
+                residual = residual if body[i] else 0.0
+                if checking:
+                    wrong += abs(residual) > slack * abs(own[i]) + floor
+                own[i] += step * residual
     return wrong > 0

@@ -89,7 +89,7 @@ def remembered(
     key = storage.digest(
         map(str.encode, [storage.code_digest(), content(), repr(method.describer())])
     )
-    path = folder / "descriptions" / f"{key}.npz"
+    path = folder / "descriptions" / f"{key}.npz.zlib"
     if arrays := storage.load_arrays(path):
         records = json.loads(arrays.pop("records").item())
         for i, record in enumerate(records):

@@ -5,7 +5,6 @@ import io
 import json
 import os
 import uuid
-import zipfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -61,20 +60,17 @@ def code_digest() -> str:
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
-    """Read a cache entry. One that is absent or damaged gives None."""
+    """Read a cache entry. One that is absent, or fails zlib's checksum, gives None."""
     try:
-        with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as stored:
-            if stored.zip.testzip() is None and len(stored) == stored["count"] + 1:
-                return {name: stored[name] for name in stored if name != "count"}
-    except (OSError, ValueError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        pass
-    return None
+        return dict(np.load(io.BytesIO(zlib.decompress(path.read_bytes())), allow_pickle=False))
+    except (OSError, zlib.error):
+        return None
 
 
 def store_arrays(path: Path, arrays: dict[str, Any]) -> None:
     """Write a cache entry for this user's eyes alone. A full or read-only disk only costs time."""
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, count=len(arrays), **arrays)
+    np.savez(buffer, **arrays)
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, buffer.getvalue())
+        write_whole(path, zlib.compress(buffer.getvalue(), level=1))

@@ -2,11 +2,13 @@ import json
 import shutil
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 import pytest
 
 import gaitcore as gc
 from gaitcore.cli import main
+from gaitcore.workflows.parallel import in_parallel
 from tests.helpers import puppet, save
 
 
@@ -118,7 +120,7 @@ def test_the_cache_is_used_and_follows_content_and_parameters(root, monkeypatch)
 
 def test_a_damaged_cache_gives_the_same_result(pristine):
     first = run(pristine)
-    entries = list(gc.cache_folder().rglob("*.npz"))
+    entries = list(gc.cache_folder().rglob("*.zlib"))
     assert len(entries) == 18
     for i, entry in enumerate(entries):
         data = entry.read_bytes()
@@ -150,3 +152,10 @@ def test_a_students_method_plugs_in(pristine):
     result = run(pristine, RowWidths())
     assert result.method == "RowWidths"
     assert result.rate(1) == 100
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_worker_uses_one_core_and_leaves_the_callers_setting_alone(jobs):
+    before = numba.get_num_threads()
+    assert list(in_parallel(lambda _: numba.get_num_threads(), range(5), jobs)) == [1] * 5
+    assert numba.get_num_threads() == before

@@ -13,7 +13,8 @@ from natsort import natsorted, ns
 
 from gaitcore.errors import UnusableWalk
 from gaitcore.sources.files import MAX_NESTED_BYTES, File
-from gaitcore.sources.frames import MAX_FRAME_PIXELS, frame_times, is_deep, opened_image
+from gaitcore.sources.frames import frame_times
+from gaitcore.sources.images import MAX_FRAME_PIXELS, is_deep, opened_image
 
 WORKING_PIXELS = 130_000  # larger frames are shrunk: 1080p becomes 480 x 270
 MAX_FPS = 32  # faster video has frames skipped

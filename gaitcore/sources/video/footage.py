@@ -11,7 +11,7 @@ import numpy as np
 from gaitcore.errors import UnusableWalk
 from gaitcore.sources.files import File
 from gaitcore.sources.folders import ARCHIVES
-from gaitcore.sources.frames import are_silhouettes, frames_in, read_frames
+from gaitcore.sources.frames import FrameSource, are_silhouettes, frames_in, read_frames
 from gaitcore.sources.video.decode import Stream, open_frames, open_video
 from gaitcore.sources.video.segment import foreground
 from gaitcore.sources.video.tracks import Track, follow, split_into_passes
@@ -100,10 +100,8 @@ def find_passes(stream: Stream, subtractor: str = "median") -> Footage:
 
 
 def content_of(files: Files) -> Iterator[bytes]:
-    """Yield all that a clip is made from."""
-    for file in [files] if isinstance(files, File) else files:
-        yield b"" if file is files else ascii(file.stem).encode()
-        yield from file.blocks()
+    """Return all that a clip is made from."""
+    return files.blocks() if isinstance(files, File) else FrameSource(files).content()
 
 
 @dataclass(frozen=True)
