@@ -1,8 +1,11 @@
 """One job for each clip, through joblib, with a progress bar."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from time import perf_counter
 from typing import TypeVar
 
+import cloudpickle
 import numba
 import numpy as np
 from joblib import Parallel, delayed
@@ -10,7 +13,8 @@ from tqdm import tqdm
 
 from gaitcore.errors import GaitError
 
-MANY_CLIPS = 400  # processes scale better than threads, but each costs a second and 200 MB to start
+TRIAL_S = 1.5  # how long threads run before we judge their pace
+LONG_S = 8.0  # with more work left than this, processes are worth a second and 200 MB each
 
 Clip = TypeVar("Clip")
 Answer = TypeVar("Answer")
@@ -19,14 +23,45 @@ Answer = TypeVar("Answer")
 def in_parallel(
     job: Callable[[Clip], Answer], clips: Sequence[Clip], jobs: int
 ) -> Iterator[Answer]:
-    """Yield the job's answer for each clip, in order. ``joblib.parallel_config`` is obeyed."""
+    """Yield the job's answer for each clip, in order. ``joblib.parallel_config`` is obeyed.
+
+    Threads start at once, but processes scale better. So the work begins in threads, and moves to
+    processes if it proves long.
+    """
     if jobs == 0:
         raise GaitError("jobs cannot be 0")
-    prefer = "threads" if len(clips) < MANY_CLIPS else "processes"
+    waiting, start = deque(clips), perf_counter()
     batch = 4 if len(clips) > 16 else 1  # so the passes of one video stay with one worker
-    parallel = Parallel(jobs, prefer=prefer, batch_size=batch, return_as="generator")
-    answers = parallel(delayed(_on_one_core)(job, clip) for clip in clips)
-    yield from tqdm(answers, total=len(clips), unit="walk", delay=1, leave=False, disable=None)
+    can_move = _can_be_sent(job)
+
+    def until_it_proves_long() -> Iterator[Clip]:
+        while waiting:
+            yield from (waiting.popleft() for _ in range(min(batch, len(waiting))))
+            spent_s = perf_counter() - start
+            left_s = spent_s * len(waiting) / (len(clips) - len(waiting))
+            if can_move and spent_s > TRIAL_S and left_s > LONG_S:
+                return
+
+    def run(some: Iterable[Clip], prefer: str) -> Iterator[Answer]:
+        batches = {"batch_size": batch, "pre_dispatch": f"{batch} * n_jobs * 2"}
+        parallel = Parallel(jobs, prefer=prefer, return_as="generator", **batches)
+        return parallel(delayed(_on_one_core)(job, clip) for clip in some)
+
+    def answers() -> Iterator[Answer]:
+        yield from run(until_it_proves_long(), "threads")
+        if waiting:
+            yield from run(waiting, "processes")
+
+    yield from tqdm(answers(), total=len(clips), unit="walk", delay=1, leave=False, disable=None)
+
+
+def _can_be_sent(job: Callable) -> bool:
+    """Tell whether a job can go to another process. A method that holds a lock, say, cannot."""
+    try:
+        cloudpickle.dumps(job)
+    except Exception:  # pickling runs the object's own code, which may raise anything
+        return False
+    return True
 
 
 def _on_one_core(job: Callable[[Clip], Answer], clip: Clip) -> Answer:

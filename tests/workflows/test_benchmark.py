@@ -2,13 +2,12 @@ import json
 import shutil
 from dataclasses import dataclass
 
-import numba
+import joblib
 import numpy as np
 import pytest
 
 import gaitcore as gc
 from gaitcore.cli import main
-from gaitcore.workflows.parallel import in_parallel
 from tests.helpers import puppet, save
 
 
@@ -129,10 +128,11 @@ def test_a_damaged_cache_gives_the_same_result(pristine):
     assert run(pristine) == first
 
 
-def test_processes_give_what_one_worker_gives(pristine, tmp_path, monkeypatch):
+def test_processes_give_what_one_worker_gives(pristine, tmp_path):
     archive = shutil.make_archive(tmp_path / "set", "gztar", pristine)
-    monkeypatch.setattr("gaitcore.workflows.parallel.MANY_CLIPS", 0)
-    assert run(archive, "svim", jobs=2, cached=False) == run(pristine, "svim", jobs=1, cached=False)
+    with joblib.parallel_config(backend="loky"):
+        in_processes = run(archive, "svim", jobs=2, cached=False)
+    assert in_processes == run(pristine, "svim", jobs=1, cached=False)
 
 
 def test_a_students_method_plugs_in(pristine):
@@ -152,10 +152,3 @@ def test_a_students_method_plugs_in(pristine):
     result = run(pristine, RowWidths())
     assert result.method == "RowWidths"
     assert result.rate(1) == 100
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_worker_uses_one_core_and_leaves_the_callers_setting_alone(jobs):
-    before = numba.get_num_threads()
-    assert list(in_parallel(lambda _: numba.get_num_threads(), range(5), jobs)) == [1] * 5
-    assert numba.get_num_threads() == before
