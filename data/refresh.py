@@ -5,30 +5,21 @@ whether the stored results are stale.
 """
 
 import argparse
-import csv
-import io
 import json
 import sys
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import gaitcore as gc
 from gaitcore.evaluation import stored
-from gaitcore.evaluation.calibration import profile
-from gaitcore.evaluation.claims import Group, speeds
 from gaitcore.evaluation.protocols import speed_pairs
 from gaitcore.evaluation.variants import ensemble_variants, kovac_variants, whytock_variants
 from gaitcore.workflows.benchmark import describe_trials
 from gaitcore.workflows.storage import write_whole
 
+from . import REAL, tables
+
 HERE = Path(__file__).parent
-REAL = {  # file, the start of its usual walks' names, and the subset
-    "casia-a": ("casia-a.zip", "00", "all 20 people, side view"),
-    "casia-b": ("casia-b", "nm", "people 001, 005, 016, 068, 088, 104 and 124 of 124, view 090"),
-    "casia-c": ("casia-c.zip", "fn", "people 001 to 034 of 153"),
-    "kth": ("kth", "", "people 01 to 16 of 25, re-encoded; the segmenter was tuned on them"),
-}
 SLACK = 0.01  # the share of probes that another processor's rounding may turn from hit to miss
 
 Runs = Iterator[tuple[str, str, dict[str, gc.Result]]]
@@ -69,63 +60,6 @@ def beyond_runs() -> Runs:
             name: each.evaluate(trials) for name, each in zip(methods, described, strict=True)
         }
         yield f"beyond-{dataset.name}", f"{results['ensemble'].about}, seed 0", results
-
-
-def summary() -> str:
-    """Return the manual's table of rank-1, from the stored results."""
-    shown = ["GEI", "GVI", "SEIM t=5", "SVIM t=5", *kovac_variants(), "anyspeed", "ensemble"]
-    rows: list[list] = [["data", "probes", *shown]]
-    for name in (*stored.REAL_SETS, "tum-gaid", "ou-isir-a"):
-        real = name in REAL
-        results = (
-            gc.stored_results(name)
-            if real
-            else gc.stored_results(f"beyond-{name}") | gc.stored_results(f"simulated-{name}")
-        )
-        groups = {"all": Group(()).picks}
-        if name == "ou-isir-a":
-            results |= gc.stored_results(f"beyond-{name}")
-            groups = {
-                "walking": speeds(2, 7, range(6)),
-                "walking, gaps of 4 km/h and more": speeds(2, 7, range(4, 6)),
-                "running": speeds(8, 10),
-                "walkers against runners": lambda g, p: (int(g[:-2]) < 8) != (int(p[:-2]) < 8),
-            }
-        elif name in ("casia-c", "kth"):
-            groups = {
-                c: partial(lambda c, g, p: p == c, c) for c in results["GEI"].conditions()
-            } | groups
-        for label, picks in groups.items():
-            each = [[p.rank for p in Group((method,), picks).probes(results)] for method in shown]
-            title = f"{name}{'' if real else ' (simulated)'}, {label}"
-            rows.append([title, len(each[-1]), *(f"{gc.rank_k(r):.1f}" if r else "" for r in each)])
-    return _csv(rows)
-
-
-def _csv(rows: list[list]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
-def calibration(folder: Path) -> str:
-    """Return the table that sets the simulator beside CASIA, which was filmed at 25 frames a second."""
-    columns = {}
-    for name in ("casia-a", "casia-b", "casia-c"):
-        file, usual, _ = REAL[name]
-        clips = [
-            c for c in gc.load_dataset(name, folder / file).clips if c.sequence.startswith(usual)
-        ]
-        columns[name.upper()] = profile(((c.subject, c.source.load()) for c in clips), 25)
-    camera = gc.Camera(fps=25)
-    walks = (
-        (str(p), gc.simulate_walk(p, camera=camera, seed=s).walk)
-        for p in range(60)
-        for s in range(4)
-    )
-    columns["simulated"] = profile(walks, 25)
-    rows = [[key, *(f"{c[key]:.3g}" for c in columns.values())] for key in columns["simulated"]]
-    return _csv([["measure", *columns], *rows])
 
 
 def is_stale(old: dict[str, gc.Result], new: dict[str, gc.Result]) -> bool:
@@ -169,9 +103,9 @@ def main() -> None:
         write_whole(
             HERE / "results" / f"{name}.json", json.dumps(packed, separators=(",", ":")) + "\n"
         )
-    write_whole(HERE / "results.csv", summary())
+    write_whole(HERE / "results.csv", tables.summary())
     if args.folder:
-        write_whole(HERE / "calibration.csv", calibration(args.folder))
+        write_whole(HERE / "calibration.csv", tables.calibration(args.folder))
 
 
 if __name__ == "__main__":

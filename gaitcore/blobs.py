@@ -4,16 +4,16 @@ A silhouette is mostly long, level runs of pixels: a few hundred to a frame. So 
 runs, each a row of (y, start, stop), and costs little however large the picture is.
 """
 
-import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.walk import Integers, Masks
 
 SPECK_AREA = 0.008  # a blob smaller than this share of the foreground is a speck
 REACH = (0.12, 0.25)  # the gaps, across and down, that a body bridges, as shares of its height
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def copy_bodies(masks: Masks, out: Masks) -> Integers:
     """Copy each frame's largest blob, and the pieces within reach of it, to the blank frames `out`.
 
@@ -36,7 +36,7 @@ def copy_bodies(masks: Masks, out: Masks) -> Integers:
     return boxes
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def bounding_boxes(masks: Masks) -> Integers:
     """Return the left, top, width and height of all that is in each frame, as `copy_bodies` does."""
     boxes = np.zeros((len(masks), 4), np.int64)
@@ -47,7 +47,7 @@ def bounding_boxes(masks: Masks) -> Integers:
     return boxes
 
 
-@numba.njit(cache=True)
+@compiled
 def _used(mask: Masks) -> tuple[Integers, Integers]:
     """Return the rows, and the columns, that are not blank."""
     rows, columns = np.zeros(mask.shape[0], np.bool_), np.zeros(mask.shape[1], np.bool_)
@@ -60,7 +60,7 @@ def _used(mask: Masks) -> tuple[Integers, Integers]:
     return np.flatnonzero(rows), np.flatnonzero(columns)
 
 
-@numba.njit(cache=True)
+@compiled
 def _find_runs(mask: Masks, runs: Integers) -> int:
     """Fill in the runs in reading order, and return their number."""
     count, (rows, columns) = 0, _used(mask)
@@ -75,7 +75,7 @@ def _find_runs(mask: Masks, runs: Integers) -> int:
     return count
 
 
-@numba.njit(cache=True)
+@compiled
 def _join_runs(runs: Integers) -> Integers:
     """Return the number of each run's blob. Runs that touch, even at a corner, share one."""
     link = np.arange(len(runs))  # to an earlier run of the same blob, or else to itself
@@ -104,7 +104,7 @@ def _join_runs(runs: Integers) -> Integers:
     return blob
 
 
-@numba.njit(cache=True)
+@compiled
 def _choose_body(runs: Integers, blob: Integers) -> tuple[Masks, tuple[int, int, int, int]]:
     """Return which blobs make the body, and its left, top, right and bottom."""
     count = blob.max() + 1

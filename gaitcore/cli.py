@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -32,6 +32,13 @@ def setting(text: str) -> tuple[str, Any]:
         return key, json.loads(value.lower().replace("none", "null"))
     except json.JSONDecodeError:
         return key, value
+
+
+def share(text: str) -> float:
+    """Parse a number between 0 and 1."""
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"it is a share, between 0 and 1, not {text}")
+    return float(text)
 
 
 def build_parser() -> Parser:
@@ -103,7 +110,7 @@ def build_parser() -> Parser:
     add("gallery", metavar="GALLERY", help="a folder that holds <person>/<clip>")
     add("clips", nargs="+", metavar="CLIP", help="videos, or folders of frames")
     add("--method", default="ensemble", metavar="M", help="as for benchmark (default: ensemble)")
-    add("--far", type=float, default=0.05, metavar="RATE", help="false accepts (default: 0.05)")
+    add("--far", type=share, default=0.05, metavar="RATE", help="false accepts (default: 0.05)")
     add("--json", metavar="FILE", help="also write every candidate's score")
     return parser
 
@@ -155,7 +162,8 @@ def run_inspect(args: argparse.Namespace) -> None:
     sheet, findings = gaitcore.inspect_clip(args.clip, subtractor=args.subtractor)
     clip = Path(args.clip).resolve()
     folder = clip.parent if clip == Path.cwd() else Path()  # not among the frames themselves
-    names = (folder / f"{clip.stem}-inspect{-n or ''}.png" for n in count())
+    endings = chain([""], (f"-{n}" for n in count(1)))
+    names = (folder / f"{clip.stem}-inspect{ending}.png" for ending in endings)
     out = args.out or next(name for name in names if not name.exists())
     gaitcore.write_whole(out, gaitcore.png(sheet))
     print(*findings, f"wrote {out}", sep="\n")
@@ -181,10 +189,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings.filterwarnings("ignore", module="PIL|joblib")  # they repeat what our errors say
     try:
         return args.run(args) or 0
-    except GaitError as error:
-        print(f"gaitcore: {error}", file=sys.stderr)
-        return 1
-    except OSError as error:
+    except (GaitError, OSError) as error:
         print(f"gaitcore: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 import cv2
-import numba
 import numpy as np
 from scipy.ndimage import median_filter
 
 from gaitcore.blobs import bounding_boxes, copy_bodies
+from gaitcore.compiling import compiled
 from gaitcore.errors import GaitError, UnusableWalk
 from gaitcore.walk import Integers, Masks, Walk
 
@@ -92,7 +92,7 @@ def _heading(masks: Masks, boxes: np.ndarray) -> float:
     return float(np.sum(slopes * (np.diff(soles, axis=0) + own_pace * slopes / 2)))
 
 
-@numba.njit(cache=True)
+@compiled
 def _mean_x(mask: Masks) -> float:
     """Return the column of the centre of mass."""
     mass = moment = 0
@@ -123,7 +123,7 @@ def normalise(walk: Walk, *, height: int = 128, width: int = 178, align_top: flo
     return replace(walk, masks=frames)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _rescale(masks: Masks, boxes: Integers, align_top: float, out: Masks) -> None:
     """Draw each body in its blank frame of `out`, by bilinear interpolation."""
     height, width = out.shape[1:]

@@ -8,8 +8,9 @@ import gaitcore
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "walk", "dataset", "blobs", "silhouettes", "sources", "simulator", "cycles", "shape",
-    "dynamics", "matching", "evaluation", "display", "workflows", "course", "cli", "__main__",
+    "errors", "compiling", "speeds", "walk", "dataset", "blobs", "silhouettes", "sources",
+    "simulator", "cycles", "shape", "dynamics", "matching", "evaluation", "display", "workflows",
+    "course", "cli", "__main__",
 ]  # fmt: skip
 
 

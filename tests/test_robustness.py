@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -149,6 +150,27 @@ def test_a_cache_that_cannot_be_written_costs_only_time(cohort, tmp_path, monkey
     (tmp_path / "file").touch()
     monkeypatch.setenv("GAITCORE_CACHE", str(tmp_path / "file"))
     assert gc.benchmark(gc.load_dataset("tum-gaid", cohort[0]), "gei") == cohort[1]
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_an_install_that_cannot_be_written_to_works(tmp_path, home_is_writable):
+    """A file where a folder should be stops even root, which permissions do not."""
+    package = tmp_path / "site/gaitcore"
+    shutil.copytree(Path(gc.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    for marker in package.rglob("__init__.py"):
+        marker.with_name("__pycache__").touch()
+    home = tmp_path / "home"
+    (home.mkdir if home_is_writable else home.touch)()
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(home))
+    code = "import gaitcore as gc; print(gc.__file__, gc.poisson_distance([[1]]).round(3))"
+    run = subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | homes | {"NUMBA_CACHE_DIR": ""},
+        cwd=package.parent,
+        capture_output=True,
+        text=True,
+    )
+    assert (run.stdout, run.stderr) == (f"{package / '__init__.py'} [[0.25]]\n", "")
 
 
 def test_two_runs_at_once_share_a_cache(cohort, tmp_path):

@@ -72,9 +72,9 @@ def animate(frames: Iterable[np.ndarray | Figure], alt: str, fps: float = 15) ->
             return _render(frame)
         if frame.dtype == bool:
             frame = 1 - 0.8 * frame
-        return Image.fromarray(frame if frame.dtype == np.uint8 else np.uint8(255 * frame)).convert(
-            "RGB"
-        )
+        if frame.dtype != np.uint8:
+            frame = (255 * frame).astype(np.uint8)
+        return Image.fromarray(frame).convert("RGB")
 
     first, *rest = map(convert, frames)
     loop = _img(
@@ -156,13 +156,8 @@ def _static_sliders(
         f'autocomplete="off"><output>{escape(options[place])}</output></label>'
         for (name, options), place in zip(labels.items(), start, strict=True)
     )
-    pictures = "".join(
-        _img(
-            image(at),
-            alt,
-            f'data-at="{"-".join(map(str, at))}"' + " hidden" * (at != start),
-            method=2,
-        )
-        for at in combinations
-    )
+    pictures = ""
+    for at in combinations:
+        attributes = f'data-at="{"-".join(map(str, at))}"' + ("" if at == start else " hidden")
+        pictures += _img(image(at), alt, attributes, method=2)
     return {"text/html": f'<div class="explore">{sliders}{pictures}</div>'}

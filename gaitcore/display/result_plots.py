@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 from gaitcore.display.style import COLOURS, MARKERS, panels
 from gaitcore.display.tables import Table
-from gaitcore.evaluation.published import average_as_published, published_table
+from gaitcore.evaluation.published import average_as_published, whytock_rows
 from gaitcore.evaluation.results import Result
 from gaitcore.evaluation.variants import SWEEP_T, TABLE_T
 from gaitcore.evaluation.verification import error_rates
@@ -31,9 +31,7 @@ def template_grid(templates: Mapping[str, Mapping[str, Floats]], origin: str) ->
 def sweep_plot(results: Mapping[str, Result]) -> Figure:
     """Draw rank-1 against t: Whytock et al.'s Figure 11, with the values that their table gives."""
     figure, axes = panels(1, 2, size=(9, 3.8), sharey=True)
-    printed = {
-        row["method"]: row for row in published_table("whytock-table-1") if row["rank"] == "1"
-    }
+    printed = whytock_rows()
     for ax, kind in zip(axes, ("SEIM", "SVIM"), strict=True):
         sweep = [results[f"{kind} t={t:g}"] for t in SWEEP_T]
         for i, condition in enumerate([*sweep[0].conditions(), None]):

@@ -6,16 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette
-BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-    "#555555",
-)
-COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY)
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555")
+BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = COLOURS
 MARKERS = "osD^v<>"
 
 

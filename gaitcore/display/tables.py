@@ -67,15 +67,11 @@ class Table:
         """Return the table as CSV, with `origin` in the names of the columns that are ours."""
         text = io.StringIO()
         writer = csv.writer(text)
-        writer.writerow(
-            name
-            for header, cell in zip(self.headers, self.rows[0], strict=True)
-            for name in (
-                [f"{header} ({origin})", f"{header} (published)"]
-                if isinstance(cell, Pair)
-                else [header]
-            )
-        )
+        names = []
+        for header, cell in zip(self.headers, self.rows[0], strict=True):
+            both = [f"{header} ({origin})", f"{header} (published)"]
+            names += both if isinstance(cell, Pair) else [header]
+        writer.writerow(names)
         for row in self.rows:
             cells = [part for cell in row for part in (cell if isinstance(cell, Pair) else [cell])]
             writer.writerow([round(c, 3) if isinstance(c, float) else c for c in cells])

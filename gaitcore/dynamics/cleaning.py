@@ -100,9 +100,8 @@ def slice_cycles(signals: Floats, starts: Floats) -> Floats:
 
     cycles = []
     for begin in np.round(np.array(begins) * POINTS).astype(int):
-        times = np.interp((begin + np.arange(POINTS + 1)) / POINTS, count, starts).clip(
-            0, frames[-1]
-        )
+        phases = (begin + np.arange(POINTS + 1)) / POINTS
+        times = np.interp(phases, count, starts).clip(0, frames[-1])
         low = np.minimum(times.astype(int), frames[-1] - 1)
         cycle = signals[:, low] + (times - low) * (signals[:, low + 1] - signals[:, low])
         cycles.append(np.roll(close_cycle(cycle)[:, :-1], begin, axis=1))

@@ -5,9 +5,9 @@ Rows without a point hold NaN, and a frame with fewer than three points gets a l
 
 import math
 
-import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.walk import Floats
 
 MIN_POINTS = 3
@@ -44,7 +44,7 @@ def hough_lines(points: Floats, rows: Floats, tolerance: float = 1.5) -> Floats:
     return least_squares_lines(voters, rows)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _vote(points: Floats, rows: Floats, angles: Floats, cell: float) -> Floats:
     """Return the points that lie on each frame's winning line, and NaN for the others."""
     voters = np.full(points.shape, np.nan)

@@ -1,8 +1,8 @@
 """The mass and centre of mass of each part of the body: Kovač & Peer (2014), section 3."""
 
-import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.dynamics.stick_figure import LEVELS, SHOE_TOP, StickFigure, band
 from gaitcore.walk import Floats, Integers, Masks
 
@@ -36,17 +36,16 @@ def part_moments(masks: Masks, figure: StickFigure) -> dict[str, Floats]:
 
     parts = {"body": sums.sum(axis=(1, 2))}
     for name, (rear, front) in zip(BANDS, sums.transpose(1, 2, 0, 3), strict=True):
-        parts |= (
-            {f"front_{name}": front, f"rear_{name}": rear}
-            if name in PAIRED
-            else {name: front + rear}
-        )
+        if name in PAIRED:
+            parts |= {f"front_{name}": front, f"rear_{name}": rear}
+        else:
+            parts[name] = front + rear
     for part in parts.values():
         part[:, 1:] /= np.where(part[:, :1] > 0, part[:, :1], np.nan)
     return parts
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _sum_by_part(masks: Masks, owner: Integers, divide: Integers) -> Floats:
     """Return M00, M10 and M01 (equation 5) by frame, band and side of the divide."""
     frames, rows, columns = masks.shape

@@ -115,9 +115,9 @@ def raw_signals(
     raw = {f"{bone}_angle": angle for bone, angle in figure.angles.items()}
     for name, part in parts.items():
         x, y = (part[:, 1:] - figure.joints["hip"]).T / height
-        mass = (
-            part[:, 0] / height**2 if np.mean(part[:, 0] > 0) >= MIN_SEEN else part[:, 0] * np.nan
-        )
+        mass = part[:, 0] / height**2
+        if np.mean(mass > 0) < MIN_SEEN:
+            mass[:] = np.nan
         raw |= {f"{name}_mass": mass, f"{name}_x": x, f"{name}_y": y}
     widths, heights = bounding_boxes(unscaled)[:, 2:].T
     return raw | {"width": widths / heights, "height": heights / np.median(heights)}
@@ -128,9 +128,8 @@ def front_foot_drop(masks: Masks, figure: StickFigure) -> Floats:
     height, width = masks.shape[1:]
     legs = masks[:, round(0.65 * height) :]
     soles = (legs * np.arange(1, legs.shape[1] + 1, dtype=np.uint8)[:, None]).max(axis=1)
-    middle = np.nan_to_num(
-        (figure.joints["front_ankle"] + figure.joints["rear_ankle"])[:, :1] / 2, nan=width / 2
-    )
+    ankles = figure.joints["front_ankle"] + figure.joints["rear_ankle"]
+    middle = np.nan_to_num(ankles[:, :1] / 2, nan=width / 2)
     ahead = np.arange(width) > middle + 0.03 * height
     front, rear = (np.sort(soles * side, axis=1)[:, -6:].mean(axis=1) for side in (ahead, ~ahead))
     return np.where((front > 0) & (rear > 0), front - rear, np.nan)
@@ -145,14 +144,12 @@ def switch_legs(signals: dict[str, Floats], timing: Timing, times: np.ndarray) -
     after = np.searchsorted(timing.crossovers, times)
     wait = np.minimum(timing.crossovers[after] - times, times - timing.crossovers[after - 1])
     crossing = np.where(wait < CROSSING * timing.period, np.nan, 0)
-    switched = {}
+    switched: dict[str, Floats] = {}
     for name, front in signals.items():
         if name.startswith("front"):
             rear = signals[name.replace("front", "rear")]
-            switched[name.replace("front", "near")] = (
-                np.where(near_in_front, front, rear) + crossing
-            )
-            switched[name.replace("front", "far")] = np.where(near_in_front, rear, front) + crossing
+            near, far = np.where(near_in_front, [front, rear], [rear, front]) + crossing
+            switched |= {name.replace("front", "near"): near, name.replace("front", "far"): far}
         elif not name.startswith("rear"):
             switched[name] = front
     return switched

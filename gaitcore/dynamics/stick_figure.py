@@ -6,9 +6,9 @@ cannot tell left from right, so the legs are ``front`` and ``rear``. What is hid
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.dynamics.lines import hough_lines, least_squares_lines
 from gaitcore.errors import GaitError
 from gaitcore.walk import Floats, Masks
@@ -34,7 +34,7 @@ def band(height: int, top: float, bottom: float) -> slice:
     return slice(round(height * (1 - top)), round(height * (1 - bottom)))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def row_edges(masks: Masks) -> Floats:
     """Return where each row of the body starts, pauses, resumes and ends: (4, frames, rows).
 

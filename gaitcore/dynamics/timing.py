@@ -91,12 +91,8 @@ def find_timing(rhythm: Floats, front_foot_drop: Floats, times: Integers) -> Tim
 def _waves(turns: Floats, harmonics: int) -> Floats:
     """Return the columns 1, cos, sin, cos 2, sin 2, ... at the given numbers of turns."""
     angles = 2 * np.pi * turns
-    return np.column_stack(
-        [
-            np.ones_like(angles),
-            *(f(n * angles) for n in range(1, harmonics + 1) for f in (np.cos, np.sin)),
-        ]
-    )
+    waves = [f(n * angles) for n in range(1, harmonics + 1) for f in (np.cos, np.sin)]
+    return np.column_stack([np.ones_like(angles), *waves])
 
 
 def _same_moment_of_each_step(rhythm: Floats, times: Integers, step: float) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from gaitcore.blobs import bounding_boxes
 from gaitcore.cycles import cycle_weights, gait_period, moments
 from gaitcore.errors import UnusableWalk
 from gaitcore.shape.templates import energy_image
@@ -57,27 +58,23 @@ def profile(walks: Iterable[tuple[str, Walk]], fps: float) -> dict[str, float]:
 def _measure(walk: Walk, fps: float) -> tuple[dict[str, float], Floats]:
     normalised = normalise(walk, height=128, width=128)
     masks, period = normalised.masks, gait_period(normalised)
-    height = np.median([cv2.boundingRect(mask.view(np.uint8))[3] for mask in walk.masks])
+    height = np.median(bounding_boxes(walk.masks)[:, 3])
     pace = np.polyfit(walk.times, moments(walk.masks)["x"], 1)[0]
-    widths = 100 * np.array([cv2.boundingRect(mask.view(np.uint8))[2] for mask in masks]) / 128
+    widths = 100 * bounding_boxes(masks)[:, 2] / 128
     areas = 100 * masks.mean(axis=(1, 2))
+    swing = np.ptp(np.percentile(areas, [10, 90]))
+    filled = {n: masks[:, round(128 * a) : round(128 * b)].mean() for n, (a, b) in BANDS.items()}
+    broken = [cv2.connectedComponents(mask.view(np.uint8))[0] > 2 for mask in masks]
     row = {
         "step period (s)": period / 2 / fps,
         "stride (%)": 100 * pace * period / height,
         "width, legs together (%)": np.percentile(widths, 10),
         "width, legs apart (%)": np.percentile(widths, 90),
         "area (% of height²)": areas.mean(),
-        "area's swing over a step (% of area)": 100
-        * np.ptp(np.percentile(areas, [10, 90]))
-        / areas.mean(),
-        **{
-            f"filled width at the {name} (%)": 100
-            * masks[:, round(128 * top) : round(128 * bottom)].mean()
-            for name, (top, bottom) in BANDS.items()
-        },
+        "area's swing over a step (% of area)": 100 * swing / areas.mean(),
+        **{f"filled width at the {name} (%)": 100 * share for name, share in filled.items()},
         "outline roughness (%)": np.mean([_roughness(mask) for mask in masks]),
-        "frames in several pieces (%)": 100
-        * np.mean([cv2.connectedComponents(m.view(np.uint8))[0] > 2 for m in masks]),
+        "frames in several pieces (%)": 100 * np.mean(broken),
     }
     return row, energy_image(masks, cycle_weights(normalised))
 

@@ -7,6 +7,7 @@ from gaitcore.evaluation.metrics import weighted_average
 from gaitcore.evaluation.published import published_cells
 from gaitcore.evaluation.results import Probe, Result
 from gaitcore.evaluation.statistics import Estimate, paired_difference
+from gaitcore.speeds import in_kmh, kmh
 
 Filter = Callable[[str, str], bool]  # of the gallery's condition and the probe's
 
@@ -15,9 +16,9 @@ def speeds(low: int, high: int, gaps: range = range(9), otherwise: tuple[str, ..
     """Pick pairs of speeds by their range and gap or, where speeds are not in km/h, by condition."""
 
     def picks(gallery: str, probe: str) -> bool:
-        if not probe.endswith("km"):
+        if not in_kmh(probe):
             return probe in otherwise
-        a, b = int(gallery[:-2]), int(probe[:-2])
+        a, b = kmh(gallery), kmh(probe)
         return low <= min(a, b) and max(a, b) <= high and abs(a - b) in gaps
 
     return picks

@@ -8,8 +8,7 @@ from importlib.resources import files
 from gaitcore.dataset import Clip, Dataset
 from gaitcore.errors import GaitError
 from gaitcore.sources.layouts import TUM_GAID_PEOPLE
-
-WALKING_KMH, RUNNING_KMH = range(2, 8), range(8, 11)
+from gaitcore.speeds import RUNNING_KMH, WALKING_KMH
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,18 @@ def published_table(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader(text.splitlines()))
 
 
+def whytock_rows(k: int = 1) -> dict[str, dict[str, str]]:
+    """Return the rows of Whytock et al.'s Table 1 for rank 1 or rank 5, by method."""
+    return {r["method"]: r for r in published_table("whytock-table-1") if r["rank"] == str(k)}
+
+
 def published_cells(dataset: str) -> dict[tuple[str, str, str], tuple[float, int]]:
     """Return rank-1 and the number of probes, by method, gallery condition and probe condition."""
     if dataset == "tum-gaid":
         return {
-            (row["method"], "N", condition): (float(row[condition]), count)
-            for row in published_table("whytock-table-1")
+            (method, "N", condition): (float(row[condition]), count)
+            for method, row in whytock_rows().items()
             for condition, count in TUM_GAID_PROBES.items()
-            if row["rank"] == "1"
         }
     return {
         (row["method"], f"{row['gallery_kmh']}km", f"{row['probe_kmh']}km"): (

@@ -41,8 +41,10 @@ def unpack(data: Mapping[str, Any]) -> dict[str, Result]:
             data["dataset"],
             data["simulated"],
             [
-                Probe(*[*labels, rank])
-                for labels, rank in zip(data["probes"], each["ranks"], strict=True)
+                Probe(subject, sequence, condition, gallery, rank)
+                for (subject, sequence, condition, gallery), rank in zip(
+                    data["probes"], each["ranks"], strict=True
+                )
             ],
             each["notes"],
         )

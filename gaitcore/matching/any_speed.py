@@ -10,12 +10,11 @@ from gaitcore.dynamics.features import mean_and_variance
 from gaitcore.dynamics.invariant import invariant_descriptor
 from gaitcore.errors import GaitError
 from gaitcore.matching.dynamics import Dynamics
-from gaitcore.matching.method import Description, Labelled, Method
+from gaitcore.matching.method import Description, Labelled, Method, number_people
 from gaitcore.matching.subspace import best_by_person, cosine_similarity
 from gaitcore.matching.voter import Whitener
+from gaitcore.speeds import RUNNING_FROM_KMH, in_kmh, kmh
 from gaitcore.walk import Floats, Walk
-
-RUNNING_KMH = 7.5
 
 
 class SpeedModel:
@@ -28,14 +27,10 @@ class SpeedModel:
         """Learn from development people's descriptors, one a row."""
         self.curve_ = np.linalg.lstsq(self._terms(speeds_kmh), descriptors, rcond=1e-6)[0]
         self.spread_ = np.std(descriptors - self.expected(speeds_kmh), axis=0) + 1e-3
-        gaits = [
-            s
-            for s in (speeds_kmh[speeds_kmh < RUNNING_KMH], speeds_kmh[speeds_kmh >= RUNNING_KMH])
-            if len(s)
-        ]
-        self.tried_ = np.concatenate(
-            [np.arange(s.min() - 0.4, s.max() + 0.41, 0.05) for s in gaits]
-        )
+        runs = speeds_kmh >= RUNNING_FROM_KMH
+        gaits = [speeds for speeds in (speeds_kmh[~runs], speeds_kmh[runs]) if len(speeds)]
+        tried = [np.arange(speeds.min() - 0.4, speeds.max() + 0.41, 0.05) for speeds in gaits]
+        self.tried_ = np.concatenate(tried)
         return self
 
     def expected(self, speeds_kmh: Floats) -> Floats:
@@ -45,13 +40,12 @@ class SpeedModel:
     def estimate(self, descriptors: Floats) -> Floats:
         """Return the speed, in km/h, at which the average person comes nearest each descriptor."""
         curve = self.expected(self.tried_) / self.spread_
-        return self.tried_[
-            np.argmin(np.sum(curve**2, axis=1) - 2 * descriptors / self.spread_ @ curve.T, axis=1)
-        ]
+        misfit = np.sum(curve**2, axis=1) - 2 * descriptors / self.spread_ @ curve.T
+        return self.tried_[misfit.argmin(axis=1)]
 
     @staticmethod
     def _terms(speeds_kmh: Floats) -> Floats:
-        runs, walk, run = speeds_kmh >= RUNNING_KMH, speeds_kmh - 4.5, speeds_kmh - 9
+        runs, walk, run = speeds_kmh >= RUNNING_FROM_KMH, speeds_kmh - 4.5, speeds_kmh - 9
         return np.column_stack([~runs, ~runs * walk, ~runs * walk**2, runs, runs * run])
 
 
@@ -76,9 +70,7 @@ class AnySpeed(Method):
 
     def fit(self, development: Labelled, gallery: Labelled) -> Self:
         """Learn the speed model on the development people, and enrol the gallery."""
-        taught = [
-            (person, walk) for person, walk in development if str(walk["speed"]).endswith("km")
-        ]
+        taught = [(person, walk) for person, walk in development if in_kmh(str(walk["speed"]))]
         if len({str(walk["speed"]) for _, walk in taught}) < 3:
             raise GaitError("anyspeed needs development people at three speeds or more, in km/h")
         walks = [walk for _, walk in taught]
@@ -86,15 +78,15 @@ class AnySpeed(Method):
             np.array([invariant_descriptor(w["cycles"]) for w in walks])
         )
         self.scale_ = np.sqrt(variance.mean(axis=1, keepdims=True)) + 1e-4
-        speeds = np.array([float(str(walk["speed"]).removesuffix("km")) for walk in walks])
+        speeds = np.array([kmh(str(walk["speed"])) for walk in walks])
         self.model_ = SpeedModel().fit(self._vectors(walks), speeds)
         # One scale for each signal: scaling each coefficient would blow up the noisy harmonics.
         by_signal = self.model_.spread_.reshape(len(self.centre_), -1)
         self.spread_ = np.repeat(np.sqrt(np.mean(by_signal**2, axis=1)), by_signal.shape[1])
-        teachers = np.unique([person for person, _ in taught], return_inverse=True)[1]
-        self.whitener_ = Whitener(self.shrinkage).fit(self._departures(walks), teachers)
-        people, self.labels_ = np.unique([person for person, _ in gallery], return_inverse=True)
-        self.people_, self.gallery_ = people.tolist(), self._features([walk for _, walk in gallery])
+        self.whitener_ = Whitener(self.shrinkage)
+        self.whitener_.fit(self._departures(walks), number_people(taught)[1])
+        self.people_, self.labels_ = number_people(gallery)
+        self.gallery_ = self._features([walk for _, walk in gallery])
         return self
 
     def speeds_kmh(self, walks: Sequence[Description]) -> Floats:

@@ -56,6 +56,7 @@ class Dynamics(Method):
             raise GaitError(f"criterion must be one of {', '.join(CRITERIA)}")
         if not (1 <= self.harmonics < 50 and 0 <= self.max_shift <= 50 and 0 < self.variance < 1):
             raise GaitError("harmonics must be 1 to 49, max_shift 0 to 50 and variance in (0, 1)")
+        Subspace(shrinkage=self.shrinkage)  # refuses a bad value now, not after the work
 
     def describe(self, walk: Walk) -> Description:
         """Return the walk's ``cycles``, its ``period`` in frames and its ``speed`` label."""
@@ -78,9 +79,7 @@ class Dynamics(Method):
         # Degrees and heights cannot share a distance until each signal has a scale of its own.
         self.centre_, variance = mean_and_variance(cycles)
         spread = np.sqrt(variance.mean(axis=-1, keepdims=True))
-        self.scale_ = np.where(
-            spread > 1e-4, spread, np.inf
-        )  # a constant signal counts for nothing
+        self.scale_ = np.where(spread > 1e-4, spread, np.inf)  # a constant counts for nothing
         samples = self._descriptors(cycles)
         self.subspaces_: list[Subspace] = []
         if supports_lda(labels):
@@ -91,16 +90,12 @@ class Dynamics(Method):
         else:
             self.notes_.append(NO_LDA)
         projected = self._project(samples)
-        self.gallery_ = np.full(
-            (len(samples), len(people), np.bincount(labels).max(), projected.shape[-1]),
-            np.nan,
-            np.float32,
-        )
+        shape = len(samples), len(people), np.bincount(labels).max(), projected.shape[-1]
+        self.gallery_ = np.full(shape, np.nan, np.float32)  # as `cycle_distances` wants it
         for label in range(len(people)):
             self.gallery_[:, label, : np.sum(labels == label)] = projected[:, labels == label]
-        self.typical_ = np.sqrt(
-            2 * np.nansum(projected**2, axis=-1).mean(axis=1, keepdims=True)
-        ).clip(1e-9)
+        squares = np.nansum(projected**2, axis=-1).mean(axis=1, keepdims=True)
+        self.typical_ = np.sqrt(2 * squares).clip(1e-9)  # the distance between two random cycles
 
         self.weights_: Floats = np.ones(len(samples))
         if self.fusion and len({person for person, _ in development}) > 1:
@@ -154,7 +149,8 @@ class Dynamics(Method):
             return cycles
         if speed not in self.transform_.mean_:
             note = f"no development walk has the speed {speed!r}, so the likeliest other was taken"
-            self.notes_ += [note] * (note not in self.notes_)
+            if note not in self.notes_:
+                self.notes_.append(note)
             options = [self.transform_.transform(cycles, other) for other in self.transform_.mean_]
             return min(options, key=lambda option: np.nansum(option**2))
         return self.transform_.transform(cycles, speed)

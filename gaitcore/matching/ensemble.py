@@ -11,13 +11,14 @@ from gaitcore.dynamics.features import mean_and_variance
 from gaitcore.dynamics.invariant import invariant_descriptor
 from gaitcore.dynamics.signals import analyse
 from gaitcore.errors import GaitError, UnusableWalk
-from gaitcore.matching.method import Description, Labelled, Method
+from gaitcore.matching.method import Description, Labelled, Method, number_people
 from gaitcore.matching.voter import Voter, soft_votes
 from gaitcore.shape.gabor import gabor_energy, phase_templates
 from gaitcore.silhouettes import clean, normalise
 from gaitcore.walk import Floats, Walk
 
 VIEWS = ("silhouette", "skeleton", "passing", "silhouette wave", "skeleton wave", "dynamics")
+ALWAYS_THERE = VIEWS[:3]  # the others need regular steps
 STRANGE = 2.5  # a band this far from the average walker holds something that the gallery lacks
 
 
@@ -45,14 +46,12 @@ class Ensemble(Method):
     def __post_init__(self) -> None:
         super().__post_init__()
         left_out = {name.strip() for name in self.without.split(",")} - {""}
-        if not (
-            1 <= self.bands <= 32
-            and left_out <= set(VIEWS)
-            and {"silhouette", "skeleton", "passing"} - left_out
-        ):
+        if not (1 <= self.bands <= 32 and left_out <= set(VIEWS)):
             raise GaitError(
                 f"bands must be 1 to 32, and without must name some of {', '.join(VIEWS)}"
             )
+        if left_out >= set(ALWAYS_THERE):
+            raise GaitError(f"without must leave one of {', '.join(ALWAYS_THERE)}")
         self._views = [view for view in VIEWS if view not in left_out]
 
     def describe(self, walk: Walk) -> Description:
@@ -68,18 +67,18 @@ class Ensemble(Method):
 
     def fit(self, development: Labelled, gallery: Labelled) -> Self:
         """Fit every voter to the gallery walks that have its view."""
-        people, labels = np.unique([person for person, _ in gallery], return_inverse=True)
-        self.people_, walks = people.tolist(), [walk for _, walk in gallery]
+        self.people_, labels = number_people(gallery)
+        walks = [walk for _, walk in gallery]
         if moving := [walk["dynamics"] for walk in walks if "dynamics" in walk]:
             self.centre_, variance = mean_and_variance(np.array(moving))
             self.scale_ = np.sqrt(variance).mean(axis=1, keepdims=True) + 1e-4
         self._enrolled = [
-            v
-            for v in self._views
-            if len({p for p, walk in gallery if v in walk}) > 1 or v in VIEWS[:3]
+            view
+            for view in self._views
+            if view in ALWAYS_THERE or len({person for person, walk in gallery if view in walk}) > 1
         ]
         self.voters_ = {
-            key: Voter().fit(samples, labels[present], len(people))
+            key: Voter().fit(samples, labels[present], len(self.people_))
             for key, present, samples in self._pieces(walks)
         }
         return self
@@ -126,11 +125,8 @@ class Ensemble(Method):
                 if view == "dynamics":
                     parts = [np.nan_to_num((whole - self.centre_) / self.scale_)]
                 else:
-                    parts = np.split(
-                        whole,
-                        np.linspace(0, whole.shape[1], self.bands + 1)[1:-1].round().astype(int),
-                        1,
-                    )
+                    cuts = np.linspace(0, whole.shape[1], self.bands + 1).round().astype(int)
+                    parts = np.split(whole, cuts[1:-1], axis=1)
                 for band, part in enumerate(parts):
                     yield (view, band), present, part.reshape(len(present), -1).astype(np.float32)
 

@@ -30,9 +30,8 @@ def cycle_distances(probe: Floats, gallery: Floats, criterion: str = "median") -
         return pairs[..., 0]
     if criterion == "mean":
         return np.nansum(pairs, axis=-1) / np.where(count, count, np.nan)[..., 0]
-    return np.take_along_axis(pairs, np.concatenate([(count - 1) // 2, count // 2], -1), -1).mean(
-        -1
-    )
+    middle_two = np.concatenate([(count - 1) // 2, count // 2], axis=-1)
+    return np.take_along_axis(pairs, middle_two, axis=-1).mean(axis=-1)
 
 
 def min_max(distances: Floats) -> Floats:

@@ -7,10 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaitcore.walk import Floats, Walk
+from gaitcore.walk import Floats, Integers, Walk
 
 Description = dict[str, np.ndarray]
 Labelled = Sequence[tuple[str, Description]]  # (person, description) for each walk
+
+
+def number_people(walks: Labelled) -> tuple[list[str], Integers]:
+    """Return the people in order of name, and each walk's place in that list."""
+    people, labels = np.unique([person for person, _ in walks], return_inverse=True)
+    return people.tolist(), labels
 
 
 @dataclass

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitcore.cycles import cycle_weights
 from gaitcore.errors import UnusableWalk
-from gaitcore.matching.method import Description, Labelled, Method
+from gaitcore.matching.method import Description, Labelled, Method, number_people
 from gaitcore.matching.subspace import (
     NO_LDA,
     Subspace,
@@ -43,6 +43,10 @@ class GEI(Method):
 
     takes_variance: ClassVar[bool] = False
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Subspace(self.components, self.shrinkage)  # refuses bad values now, not after the work
+
     def _shapes(self, masks: Masks) -> Masks:
         return masks
 
@@ -61,8 +65,8 @@ class GEI(Method):
 
     def fit(self, development: Labelled, gallery: Labelled) -> Self:
         """Learn PCA and LDA on the gallery, if it is large enough for them."""
-        people, self.labels_ = np.unique([person for person, _ in gallery], return_inverse=True)
-        self.people_, self.notes_ = people.tolist(), []
+        self.people_, self.labels_ = number_people(gallery)
+        self.notes_ = []
         self.seen_ = reduce(np.logical_or, (self.template(walk) != 0 for _, walk in gallery))
         self.seen_ |= not supports_lda(self.labels_)  # PCA ignores the others anyway
         vectors = self._vectors([description for _, description in gallery])

@@ -28,9 +28,8 @@ class Whitener:
             wobble[labels == label] -= samples[labels == label].mean(axis=0)
         self.axes_ = principal_axes(wobble, len(wobble))
         scatter = np.sum((wobble @ self.axes_) ** 2, axis=0)
-        self.removed_ = 1 - 1 / np.sqrt(
-            1 + scatter * len(samples) / (self.shrinkage * scatter.sum() + 1e-30)
-        )
+        relative = scatter * len(samples) / (self.shrinkage * scatter.sum() + 1e-30)
+        self.removed_ = 1 - 1 / np.sqrt(1 + relative)
         return self
 
     def transform(self, samples: Floats) -> Floats:
@@ -62,9 +61,6 @@ class Voter:
 
 def soft_votes(cosines: Floats, sharpness: float = 0.75) -> Floats:
     """Share one vote among the people, most of it to whoever stands out from the rest."""
-    votes = np.exp(
-        sharpness
-        * (cosines - cosines.max(-1, keepdims=True))
-        / (cosines.std(-1, keepdims=True) + 1e-9)
-    )
+    behind = cosines.max(axis=-1, keepdims=True) - cosines
+    votes = np.exp(-sharpness * behind / (cosines.std(axis=-1, keepdims=True) + 1e-9))
     return votes / votes.sum(axis=-1, keepdims=True)

@@ -5,12 +5,12 @@ Both tend to the exact distance as p grows. Shapes and conventions are those of 
 
 import math
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from gaitcore.compiling import compiled
 from gaitcore.errors import GaitError
 from gaitcore.shape.fields import exact_distance, poisson_distance, spread_over
 from gaitcore.walk import Floats, Masks, as_masks, frames_of
@@ -115,7 +115,7 @@ def lp_distance(masks: ArrayLike, p: float = 5.0) -> Floats:
     return spread_over(masks, np.concatenate(values))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _power_mean(pixels: np.ndarray, edges: Floats, p: float) -> Floats:
     """Average over unit edges, each given as its midpoint and its outward normal."""
     means = np.empty(len(pixels))

@@ -6,9 +6,9 @@ Each function takes one field (rows, columns) or a stack of them, zero on the ba
 from collections.abc import Callable
 
 import cv2
-import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.errors import GaitError
 from gaitcore.walk import Floats, Masks, frames_of
 
@@ -21,7 +21,7 @@ def _framewise(operation: Callable[[np.ndarray], np.ndarray], field: Floats) -> 
     return np.array([operation(image.astype(np.float32)) for image in images]).reshape(field.shape)
 
 
-@numba.njit(cache=True)
+@compiled
 def _with_border(image: np.ndarray, kind: type) -> np.ndarray:
     """Return a copy with one pixel of background all round it."""
     padded: np.ndarray = np.zeros((image.shape[0] + 2, image.shape[1] + 2), kind)
@@ -31,7 +31,7 @@ def _with_border(image: np.ndarray, kind: type) -> np.ndarray:
     return padded
 
 
-@numba.njit(cache=True)
+@compiled
 def _sobel(image: Floats) -> tuple[Floats, Floats]:
     """Return the slopes across and down, scaled so that a ramp of slope 1 gives 1."""
     u = _with_border(image, np.float32)
@@ -46,12 +46,10 @@ def _sobel(image: Floats) -> tuple[Floats, Floats]:
     return across, down
 
 
-@numba.njit(cache=True)
+@compiled
 def _squared_slope(image: Floats) -> Floats:
     across, down = _sobel(image)
-    return (across.ravel() ** 2 + down.ravel() ** 2).reshape(
-        image.shape
-    )  # one long loop is quicker
+    return across * across + down * down
 
 
 def squared_gradient(field: Floats) -> Floats:
@@ -108,17 +106,17 @@ def rough_skeleton(
         raise GaitError("threshold must be above 0, shed at least 0 and hysteresis above threshold")
 
     fields = frames_of(np.ascontiguousarray(field, float))
-    skeleton = _flat_pixels(fields, fields > 0, float(threshold), shed)
+    bodies = fields > 0
+    skeleton = _flat_pixels(fields, bodies, float(threshold), shed)
     if hysteresis is not None:
-        for strong, weak in zip(
-            skeleton, _flat_pixels(fields, fields > 0, float(hysteresis), shed), strict=True
-        ):
+        weaker = _flat_pixels(fields, bodies, float(hysteresis), shed)
+        for strong, weak in zip(skeleton, weaker, strict=True):
             labels = cv2.connectedComponents(weak.view(np.uint8))[1]
             strong[:] = np.isin(labels, labels[strong])
     return skeleton.reshape(np.shape(field))
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _flat_pixels(fields: Floats, bodies: Masks, threshold: float, shed: int) -> Masks:
     """Do `rough_skeleton`'s work, but for the hysteresis."""
     frames, rows, columns = fields.shape
@@ -141,7 +139,7 @@ def _flat_pixels(fields: Floats, bodies: Masks, threshold: float, shed: int) -> 
     return flat
 
 
-@numba.njit(cache=True)
+@compiled
 def _peel(body: Masks) -> Masks:
     """Return the pixels whose four neighbours are in the body too."""
     padded, inner = _with_border(body, np.bool_), np.empty_like(body)

@@ -19,6 +19,7 @@ import cv2
 import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.errors import GaitError
 from gaitcore.walk import Floats, Integers, Masks, frames_of
 
@@ -76,7 +77,7 @@ def _solve_batch(batch: Masks, screening: float, source: float, outside: float) 
     return values
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _relax(
     batch: Masks, union: Masks, screening: float, source: float, outside: float, omega: float
 ) -> tuple[Floats, bool]:
@@ -105,7 +106,7 @@ def _relax(
     return v[:0], False
 
 
-@numba.njit(cache=True)
+@compiled
 def _aligned(size: int, value: float) -> Floats:
     """Return a filled array that starts on a 64-byte cache line, which saves a fifth of the time."""
     spare = np.full(size + 8, value)
@@ -113,7 +114,7 @@ def _aligned(size: int, value: float) -> Floats:
     return spare[skip : skip + size]
 
 
-@numba.njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _sweep(
     v: Floats,
     inside: Masks,

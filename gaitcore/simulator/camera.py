@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import cv2
-import numba
 import numpy as np
 
+from gaitcore.compiling import compiled
 from gaitcore.walk import Floats, Integers
 
 GRAIN = 256  # the side of the tile of noise that roughens outlines
@@ -55,7 +55,7 @@ def grain() -> Floats:
     return np.clip(tile / tile.std(), -2.5, 2.5)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def draw(
     capsules: Floats, rows: int, columns: int, noise: Floats, shifts: Integers, ragged_px: float
 ) -> np.ndarray:
@@ -77,17 +77,14 @@ def draw(
                 continue
             dx, dy, margin = x1 - x0, y1 - y0, max(r0, r1) + 2.5 * ragged_px + 1
             inverse = 1 / (dx * dx + dy * dy + 1e-9)
-            for y in range(
-                max(0, int(min(y0, y1) - margin)), min(rows, int(max(y0, y1) + margin) + 1)
-            ):
-                for x in range(
-                    max(0, int(min(x0, x1) - margin)), min(columns, int(max(x0, x1) + margin) + 1)
-                ):
+            left, right = int(min(x0, x1) - margin), int(max(x0, x1) + margin) + 1
+            top, bottom = int(min(y0, y1) - margin), int(max(y0, y1) + margin) + 1
+            for y in range(max(0, top), min(rows, bottom)):
+                grain_row = noise[(y + shifts[f, 1]) & (GRAIN - 1)]
+                for x in range(max(0, left), min(columns, right)):
                     share = min(1.0, max(0.0, ((x - x0) * dx + (y - y0) * dy) * inverse))
                     distance = math.sqrt((x - x0 - share * dx) ** 2 + (y - y0 - share * dy) ** 2)
-                    rough = noise[
-                        (y + shifts[f, 1]) & (GRAIN - 1), (x + shifts[f, 0]) & (GRAIN - 1)
-                    ]
+                    rough = grain_row[(x + shifts[f, 0]) & (GRAIN - 1)]
                     if distance < r0 + share * (r1 - r0) + ragged_px * rough:
                         frames[f, y, x] = material
     return frames

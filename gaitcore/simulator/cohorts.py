@@ -13,6 +13,7 @@ from gaitcore.simulator.camera import Camera
 from gaitcore.simulator.person import Person
 from gaitcore.simulator.recording import Recording, simulate_walk
 from gaitcore.sources.layouts import LAYOUTS, TUM_GAID_PEOPLE
+from gaitcore.speeds import kmh
 from gaitcore.walk import Walk
 
 SIZES = {"tum-gaid": TUM_GAID_PEOPLE, "ou-isir-a": 34}
@@ -36,7 +37,7 @@ class SimulatedSource:
         person = Person.random(self.number, 2 * self.seed + list(SIZES).index(self.cohort))
         seed = zlib.crc32(self.sequence.encode())
         if self.cohort == "ou-isir-a":
-            speed = int(self.sequence.partition("_")[2].removesuffix("km"))
+            speed = round(kmh(self.sequence.partition("_")[2]))
             return simulate_walk(
                 person,
                 speed_kmh=speed,

@@ -42,9 +42,7 @@ def colour_frames(
     rng = np.random.default_rng([scene, recording.person.outfit])
     palette = _palette(recording.person.outfit)
     cloth = 1 + 0.07 * _texture(camera.rows, camera.columns, camera.pixels_per_m / 25, rng)
-    cast = np.array(
-        [[1, 0.7, -0.7 * floor], [0, -0.14, 1.14 * floor]]
-    )  # lays the body on the floor
+    cast = np.array([[1, 0.7, -0.7 * floor], [0, -0.14, 1.14 * floor]])  # the body, laid flat
     for i in range(count):
         materials = recording.materials(slice(i, i + 1))[0]
         body = (materials > 0).astype(np.float32)

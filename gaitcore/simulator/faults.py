@@ -82,20 +82,14 @@ def blemishes(
         ground = np.maximum(heel[:, 1], toe[:, 1]) - 0.004 * height_px
         near_floor = np.clip(1 - (floor - ground) / (0.02 * height_px), 0, 1)
         size = faults.shadow * height_px * near_floor * (1 + 0.5 * flicker()).clip(0)
-        ends = (
-            np.c_[x + way * 0.06 * size, ground] for x, way in ((heel[:, 0], -1), (toe[:, 0], 1))
-        )
-        add(next(ends), next(ends), 0.025 * size, 1)
+        behind, ahead = heel[:, 0] - 0.06 * size, toe[:, 0] + 0.06 * size
+        add(np.c_[behind, ground], np.c_[ahead, ground], 0.025 * size, 1)
 
     cloth = np.random.default_rng(outfit)
     for start, end, share in WEAK_SPOTS:
         weakness, length, slant, shift = cloth.normal(size=4)
-        size = (
-            0.007
-            * height_px
-            * faults.holes
-            * (0.8 * weakness + 0.5 * rng.normal() + flicker() - 1.0)
-        )
+        failing = 0.8 * weakness + 0.5 * rng.normal() + flicker() - 1.0
+        size = 0.007 * height_px * faults.holes * failing
         centre = (1 - share) * joints[start] + share * joints[end] + [0.015 * height_px * shift, 0]
         half = 0.055 * height_px * abs(length) * np.array([np.cos(slant / 2), np.sin(slant / 2)])
         add(centre - half, centre + half, size.clip(0), 0)

@@ -13,9 +13,9 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from gaitcore.simulator.person import Traits
+from gaitcore.speeds import RUNNING_FROM_KMH
 from gaitcore.walk import Floats
 
-RUNNING_FROM_KMH = 7.5
 ANKLE_HEIGHT = 0.045  # with the shoe, as a share of the height
 SAMPLES = 200  # to a cycle
 
@@ -99,17 +99,11 @@ def joint_curves(traits: Traits, timing: Pace, side: int) -> dict[str, Curve]:
     in_swing *= traits["knee_in_swing"] * (1 + side * traits["uneven_knee"])
     swinging = np.clip(np.arange(15) / 3 - 2.5, 0, 1)
     gain = (1 - swinging) * in_stance * effort ** traits["knee_power"] + swinging * in_swing
-    values = {
-        "thigh": 4
-        + (thigh - 4) * effort**0.9
-        + traits["thigh_cos"] * wave.real
-        + traits["thigh_sin"] * wave.imag,
-        "knee": np.maximum(
-            2, knee * gain + traits["knee_cos"] * wave.real + traits["knee_sin"] * wave.imag
-        ),
-        "foot": foot
-        * np.where(foot > 0, traits["toe_up"] * effort, traits["push_off"] * effort**0.5),
-    }
+    thigh = 4 + (thigh - 4) * effort**0.9
+    thigh = thigh + traits["thigh_cos"] * wave.real + traits["thigh_sin"] * wave.imag
+    knee = knee * gain + traits["knee_cos"] * wave.real + traits["knee_sin"] * wave.imag
+    foot = foot * np.where(foot > 0, traits["toe_up"] * effort, traits["push_off"] * effort**0.5)
+    values = {"thigh": thigh, "knee": np.maximum(2, knee), "foot": foot}
     return {
         name: CubicSpline([*at, 1], [*angles, angles[0]], bc_type="periodic")
         for name, angles in values.items()
@@ -140,9 +134,8 @@ def move_legs(
         bend, swing = curves["knee"](own) * vigour, curves["thigh"](own)
         free = bone(thigh, swing) + bone(shin, swing - bend)  # the ankle from the hip, by the norms
         turn = np.exp(1j * np.radians(curves["foot"](own)))
-        hip_x = forward + (0.004 if timing.running else 0.014) * height * timing.effort * np.cos(
-            2 * np.pi * own
-        )
+        twist = (0.004 if timing.running else 0.014) * height * timing.effort
+        hip_x = forward + twist * np.cos(2 * np.pi * own)
         footprint = timing.stride_m * (stride + strike + uneven(stride + strike))
         pivot = np.where(turn.imag > 0, heel, toe)
         planted = footprint + pivot.real - pivot * turn

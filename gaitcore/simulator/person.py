@@ -76,8 +76,8 @@ def _draw(table: dict[str, tuple[float, float, float]], rng: np.random.Generator
     }
 
 
-def _vary(traits: Traits, table: dict, size: float, rng: np.random.Generator) -> Traits:
-    offsets = size * rng.normal(size=len(table)).clip(-2.3, 2.3)
+def _vary(traits: Traits, table: dict, rng: np.random.Generator) -> Traits:
+    offsets = rng.normal(size=len(table)).clip(-2.3, 2.3)
     return traits | {n: traits[n] + z * table[n][2] for n, z in zip(table, offsets, strict=True)}
 
 
@@ -108,9 +108,9 @@ class Person:
     def months_later(self) -> Self:
         """Return this person in other clothes, and with a manner that has drifted slightly."""
         rng = np.random.default_rng(self.outfit)
-        traits = _vary(self.traits, MANNER, 1.0, rng) | _draw(CLOTHES, rng)
+        traits = _vary(self.traits, MANNER, rng) | _draw(CLOTHES, rng)
         return replace(self, traits=traits, outfit=int(rng.integers(2**31)))
 
     def on_one_walk(self, rng: np.random.Generator) -> Traits:
         """Return the traits as they are on a single walk: nobody walks the same way twice."""
-        return _vary(self.traits, MANNER | CLOTHES, 1.0, rng)
+        return _vary(self.traits, MANNER | CLOTHES, rng)

@@ -158,22 +158,16 @@ def simulate_walk(
 
     legs = {name: phase - strike for name, _, strike in motion.strikes(traits)}
     truth = Truth(
-        joints_px,
-        {
-            n: np.column_stack([p.real, p.imag, np.full(frames, lateral[n])])
-            for n, p in joints.items()
-        },
-        _angles(joints),
-        phase,
-        {
-            n: np.interp(np.arange(np.ceil(p[0]), p[-1]), p, np.arange(frames))
-            for n, p in legs.items()
-        },
-        {name: own % 1 <= timing.stance for name, own in legs.items()},
-        np.where(joints["left_ankle"].real > joints["right_ankle"].real, "left", "right"),
-        "left" if leftwards else "right",
-        float(1 / np.polyfit(np.arange(frames), phase, 1)[0]),
-        speed_kmh,
+        joints_px=joints_px,
+        joints_m={n: np.c_[p.real, p.imag, np.full(frames, lateral[n])] for n, p in joints.items()},
+        angles_deg=_angles(joints),
+        phase=phase,
+        heel_strikes={name: _whole_cycles(own) for name, own in legs.items()},
+        on_ground={name: own % 1 <= timing.stance for name, own in legs.items()},
+        leading=np.where(joints["left_ankle"].real > joints["right_ankle"].real, "left", "right"),
+        near="left" if leftwards else "right",
+        period_frames=float(1 / np.polyfit(np.arange(frames), phase, 1)[0]),
+        speed_kmh=speed_kmh,
     )
     walk = Walk(masks, fps=camera.fps, simulated=True)
     return Recording(walk, truth, person, camera, capsules[:, : len(shapes)])
@@ -191,6 +185,11 @@ def _burdened(traits: Traits, wearing: Collection[str]) -> Traits:
     if "coat" in wearing:
         traits["arm_swing"] *= 0.85
     return traits
+
+
+def _whole_cycles(phase: Floats) -> Floats:
+    """Return the times, in frames, at which a phase passes a whole number."""
+    return np.interp(np.arange(np.ceil(phase[0]), phase[-1]), phase, np.arange(len(phase)))
 
 
 def _angles(joints: dict[str, np.ndarray]) -> dict[str, Floats]:

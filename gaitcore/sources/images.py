@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import cv2
-import numba
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from gaitcore.compiling import compiled
 from gaitcore.errors import UnusableWalk
 from gaitcore.sources.files import File
 from gaitcore.walk import Masks
@@ -69,7 +69,7 @@ def to_mask(grey: np.ndarray, out: Masks) -> bool:
     return bool(shares[12:38].sum() <= 0.15 and np.sort(shares.ravel())[-2:].sum() >= 0.55)
 
 
-@numba.njit(cache=True)
+@compiled
 def _split_halfway(grey: np.ndarray, out: Masks) -> tuple[float, float, bool]:
     """Fill in the mask, and return the lowest and highest level, and whether any lies between."""
     pixels, body = grey.reshape(-1), out.reshape(-1)

@@ -32,7 +32,7 @@ class Layout:
 
     example: str
     pattern: str
-    unused: str = "(?!)"
+    unused: str = "(?!)"  # matches nothing
     sequences: Callable[[str], Sequence[str]] = lambda subject: ()
     speed: Callable[[str], str | None] = lambda sequence: None
     people: Sequence[str] | int = ()
@@ -57,7 +57,7 @@ TUM_GAID_RECORDED_AGAIN = 32  # the first people came back months later
 def _tum_gaid_sequences(subject: str) -> list[str]:
     first = numbered("{}{:02}", n=range(1, 7), b=range(1, 3), s=range(1, 3))
     later = numbered("{}{:02}", n=range(7, 13), b=range(3, 5), s=range(3, 5))
-    return first + later * (int(subject[1:]) <= TUM_GAID_RECORDED_AGAIN)
+    return first + later if int(subject[1:]) <= TUM_GAID_RECORDED_AGAIN else first
 
 
 LAYOUTS = {
@@ -131,12 +131,9 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
         if isinstance(folder, GaitError):
             unreadable.append(str(folder))
         elif match := _match(layout.pattern, folder):
-            others = [
-                group
-                for i, group in enumerate(match.groups(), 1)
-                if i != match.re.groupindex["subject"]
-            ]
-            label = match["subject"], "/".join(others)
+            others = list(match.groups())
+            subject = others.pop(match.re.groupindex["subject"] - 1)
+            label = subject, "/".join(others)
             walks[label] = _one_of(walks.get(label, folder), folder)
         elif (folder.images or folder.videos) and not _match(layout.unused, folder):
             strays.append(folder.where)
@@ -159,15 +156,12 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
 
 def _clips(layout: Layout, subject: str, sequence: str, folder: Folder) -> list[Clip]:
     if not folder.videos and not layout.raw_frames:
-        return [
-            Clip(
-                subject, sequence, folder.where, FrameSource(folder.images, layout.speed(sequence))
-            )
-        ]
+        source = FrameSource(folder.images, layout.speed(sequence))
+        return [Clip(subject, sequence, folder.where, source)]
     files = folder.videos[0] if folder.videos else folder.images
-    names = (
-        [sequence] if layout.passes == 1 else [f"{sequence}/{n + 1}" for n in range(layout.passes)]
-    )
+    names = [sequence]
+    if layout.passes > 1:
+        names = [f"{sequence}/{n + 1}" for n in range(layout.passes)]
     return [
         Clip(subject, name, folder.where, PassSource(files, len(names), i))
         for i, name in enumerate(names)

@@ -12,7 +12,8 @@ from gaitcore.evaluation.protocols import Trial, make_trials
 from gaitcore.evaluation.results import Result, evaluate
 from gaitcore.matching.method import Method
 from gaitcore.matching.table import make_method
-from gaitcore.workflows.describe import Outcome, describe_clips
+from gaitcore.workflows.describe import describe_clips
+from gaitcore.workflows.outcomes import Outcome
 
 
 def benchmark(

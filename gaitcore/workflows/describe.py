@@ -1,35 +1,19 @@
 """Describing many walks: in parallel, through the cache, with a progress bar."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from gaitcore.cycles import check_side_view
 from gaitcore.dataset import Clip
-from gaitcore.errors import UnusableWalk
+from gaitcore.errors import GaitError, UnusableWalk
 from gaitcore.matching.method import Description, Method
 from gaitcore.silhouettes import clean
+from gaitcore.sources.video.footage import Files, content_of, files_of, read_footage
 from gaitcore.walk import Walk
 from gaitcore.workflows import storage
+from gaitcore.workflows.outcomes import Outcome, remembered
 from gaitcore.workflows.parallel import in_parallel
-
-
-@dataclass
-class Outcome:
-    """What came of describing one walk.
-
-    Attributes:
-        description: The description, or None if the walk is unusable.
-        reason: Why it is unusable.
-        dropped: The frames that it lost, by reason.
-        simulated: Whether the walk came from the simulator.
-    """
-
-    description: Description | None = None
-    reason: str = ""
-    dropped: dict[str, list[int]] = field(default_factory=dict)
-    simulated: bool = False
 
 
 def describe_clips(
@@ -54,17 +38,56 @@ def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> lis
     walk = cache(lambda: clean(clip.source.load()))
 
     def outcome(method: Method) -> Outcome:
-        return remembered(folder, method, content, lambda: [describe_walk(walk(), method)])[0]
+        return remembered(folder, method, content, lambda: [_describe_walk(walk(), method)])[0]
 
+    keys = [repr(method.describer()) for method in methods]  # methods that agree share the work
     try:
-        shared = {repr(method.describer()): method for method in methods}
-        outcomes = {key: outcome(method) for key, method in shared.items()}
-        return [outcomes[repr(method.describer())] for method in methods]
+        shared = {
+            key: outcome(method) for key, method in dict(zip(keys, methods, strict=True)).items()
+        }
+        return [shared[key] for key in keys]
     except UnusableWalk as error:
         return [Outcome(reason=str(error))] * len(methods)
 
 
-def describe_walk(walk: Walk, method: Method) -> Outcome:
+def describe_passes(
+    clips: Sequence[Files | str], method: Method, *, jobs: int = -1, cached: bool = True
+) -> list[list[Description] | str]:
+    """Return, for each clip, the descriptions of its side-on passes or the reason why it has none.
+
+    A clip is a path, or files that are already found. The options are `describe_clips`'s.
+    """
+    folder = storage.cache_folder() if cached else None
+    return list(in_parallel(partial(_describe_passes, method=method, folder=folder), clips, jobs))
+
+
+def _describe_passes(
+    clip: Files | str, method: Method, folder: Path | None
+) -> list[Description] | str:
+    try:
+        files = files_of(clip) if isinstance(clip, str) else clip
+    except GaitError as error:
+        return str(error)
+
+    def content() -> str:
+        return "passes " + storage.digest(content_of(files))
+
+    def outcome(walk: Walk) -> Outcome:
+        try:
+            return _describe_walk(check_side_view(clean(walk)), method)
+        except UnusableWalk as error:
+            return Outcome(reason=str(error))
+
+    try:
+        outcomes = remembered(
+            folder, method, content, lambda: list(map(outcome, read_footage(files)))
+        )
+    except UnusableWalk as error:
+        return str(error)
+    return [o.description for o in outcomes if o.description is not None] or outcomes[0].reason
+
+
+def _describe_walk(walk: Walk, method: Method) -> Outcome:
     """Describe a cleaned walk, or record why that cannot be done."""
     outcome = Outcome(simulated=walk.simulated)
     for time, reason in sorted(walk.dropped.items()):
@@ -74,36 +97,3 @@ def describe_walk(walk: Walk, method: Method) -> Outcome:
     except UnusableWalk as error:
         outcome.reason = str(error)
     return outcome
-
-
-def remembered(
-    folder: Path | None,
-    method: Method,
-    content: Callable[[], str],
-    compute: Callable[[], list[Outcome]],
-) -> list[Outcome]:
-    """Return outcomes from the cache in `folder`, or else compute and store them."""
-    # We cannot tell when the code of someone else's method changes, so it is never cached.
-    if folder is None or not type(method).__module__.startswith("gaitcore."):
-        return compute()
-    key = storage.digest(
-        map(str.encode, [storage.code_digest(), content(), repr(method.describer())])
-    )
-    path = folder / "descriptions" / f"{key}.npz.zlib"
-    if arrays := storage.load_arrays(path):
-        records = json.loads(arrays.pop("records").item())
-        for i, record in enumerate(records):
-            own = {
-                name.partition(" ")[2]: a for name, a in arrays.items() if name.startswith(f"{i} ")
-            }
-            record["description"] = own or None
-        return [Outcome(**record) for record in records]
-    outcomes = compute()
-    records = [vars(outcome) | {"description": None} for outcome in outcomes]
-    arrays = {
-        f"{i} {name}": a
-        for i, o in enumerate(outcomes)
-        for name, a in (o.description or {}).items()
-    }
-    storage.store_arrays(path, {"records": json.dumps(records), **arrays})
-    return outcomes

@@ -1,27 +1,20 @@
 """Putting a name to a clip, from a folder of known people."""
 
 import os
-from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gaitcore.cycles import check_side_view
-from gaitcore.errors import GaitError, UnusableWalk, naming
+from gaitcore.errors import GaitError, naming
 from gaitcore.matching.method import Description, Labelled, Method
 from gaitcore.matching.table import make_method
-from gaitcore.silhouettes import clean
 from gaitcore.sources.gallery import gallery_clips
-from gaitcore.sources.video.footage import Files, content_of, files_of, read_footage
 from gaitcore.walk import Floats
-from gaitcore.workflows import storage
-from gaitcore.workflows.describe import Outcome, describe_walk, remembered
-from gaitcore.workflows.parallel import in_parallel
+from gaitcore.workflows.describe import describe_passes
 
 DEFAULT_METHOD = "ensemble"
 MIN_PEOPLE = 6
@@ -87,7 +80,7 @@ class Gallery:
         cached: bool = True,
     ) -> None:
         self.method = make_method(method) if isinstance(method, str) else copy(method)
-        self._jobs, self._cache = jobs, storage.cache_folder() if cached else None
+        self._describe = partial(describe_passes, method=self.method, jobs=jobs, cached=cached)
         clips, problems = gallery_clips(folder)
         self.notes = [f"unusable: {problem}" for problem in problems]
         self._walks: list[tuple[str, Description]] = []
@@ -114,13 +107,12 @@ class Gallery:
         """
         if not 0 < far < 1:
             raise GaitError(f"far is a share, between 0 and 1, not {far}")
+        names = [str(clip) for clip in clips]
         return [
-            Identification(str(clip), "unusable", naming(str(clip), passes))
+            Identification(name, "unusable", naming(name, passes))
             if isinstance(passes, str)
-            else self._judge(str(clip), passes, far)
-            for clip, passes in zip(
-                clips, self._describe([str(clip) for clip in clips]), strict=True
-            )
+            else self._judge(name, passes, far)
+            for name, passes in zip(names, self._describe(names), strict=True)
         ]
 
     def _judge(self, clip: str, passes: list[Description], far: float) -> Identification:
@@ -148,38 +140,6 @@ class Gallery:
             return answer("match", rule, people[order[0]])
         return answer("unknown", rule)
 
-    def _describe(self, clips: Sequence[Files | str]) -> list[list[Description] | str]:
-        job = partial(_describe_passes, method=self.method, folder=self._cache)
-        return list(in_parallel(job, clips, self._jobs))
-
-
-def _describe_passes(
-    clip: Files | str, method: Method, folder: Path | None
-) -> list[Description] | str:
-    """Return the descriptions of a clip's usable passes, or the reason why it has none."""
-
-    def compute() -> list[Outcome]:
-        outcomes = []
-        for make in read_footage(files).passes:
-            walk = make()
-            try:
-                outcomes.append(describe_walk(check_side_view(clean(walk)), method))
-            except UnusableWalk as error:
-                outcomes.append(Outcome(reason=str(error)))
-        return outcomes
-
-    try:
-        files = files_of(clip) if isinstance(clip, str) else clip
-    except GaitError as error:
-        return str(error)
-    try:
-        outcomes = remembered(
-            folder, method, lambda: "passes " + storage.digest(content_of(files)), compute
-        )
-    except UnusableWalk as error:
-        return str(error)
-    return [o.description for o in outcomes if o.description is not None] or outcomes[0].reason
-
 
 def stranger_scores(method: Method, walks: Labelled) -> Floats:
     """Return the best score of each gallery walk when its person is taken out of the gallery.
@@ -195,7 +155,6 @@ def stranger_scores(method: Method, walks: Labelled) -> Floats:
         out = people[fold::FOLDS]
         without = copy(method).fit([], [walk for walk in walks if walk[0] not in out])
         if without.notes_ == method.notes_:
-            scores.append(
-                without.both_scores([d for person, d in walks if person in out])[1].max(axis=1)
-            )
+            strangers = [description for person, description in walks if person in out]
+            scores.append(without.both_scores(strangers)[1].max(axis=1))
     return np.concatenate(scores)

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -66,18 +67,10 @@ def inspect_clip(
     stop = min(len(walk), round(analysis.timing.period)) if analysis else len(walk)
     picks = [(len(walk) - stop) // 2 + i * stop // SHOWN for i in range(SHOWN)]
     times = walk.times[picks].tolist()
-    pictures = {
-        time: mask
-        for time, mask in zip(raw.times.tolist(), raw.masks, strict=True)
-        if time in times
-    }
+    pictures = dict(zip(raw.times.tolist(), raw.masks, strict=True))
     if isinstance(files, File) or not are_silhouettes(files):
-        for time, picture in open_stream(files).frames:
-            if time in times:
-                pictures[time] = picture
-            if time >= times[-1]:
-                break
-    title = Path(path).name + " (simulated)" * walk.simulated
-    return clip_sheet(
-        title, [pictures[time] for time in times], walk, picks, analysis, findings
-    ), findings
+        so_far = takewhile(lambda frame: frame[0] <= times[-1], open_stream(files).frames)
+        pictures |= {time: picture for time, picture in so_far if time in times}
+    title = Path(path).name + (" (simulated)" if walk.simulated else "")
+    sheet = clip_sheet(title, [pictures[time] for time in times], walk, picks, analysis, findings)
+    return sheet, findings

@@ -1,22 +1,14 @@
-"""Writing files whole or not at all, and the cache of descriptions."""
+"""Writing files whole or not at all, and where the cache is."""
 
 import hashlib
-import io
 import json
 import os
 import uuid
-import zlib
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from platformdirs import user_cache_path
-
-from gaitcore.evaluation.results import PACKAGES
 
 
 def write_whole(path: str | os.PathLike, content: str | bytes) -> None:
@@ -50,27 +42,3 @@ def digest(pieces: Iterable[bytes]) -> str:
         total.update(b"%d:" % len(piece))
         total.update(piece)
     return total.hexdigest()[:32]
-
-
-@cache
-def code_digest() -> str:
-    """Return a hash of this library's source and what it runs on, so no cache outlives them."""
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
-    return digest(sources + [version(package).encode() for package in PACKAGES])
-
-
-def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
-    """Read a cache entry. One that is absent, or fails zlib's checksum, gives None."""
-    try:
-        return dict(np.load(io.BytesIO(zlib.decompress(path.read_bytes())), allow_pickle=False))
-    except (OSError, zlib.error):
-        return None
-
-
-def store_arrays(path: Path, arrays: dict[str, Any]) -> None:
-    """Write a cache entry for this user's eyes alone. A full or read-only disk only costs time."""
-    buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
-    with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, zlib.compress(buffer.getvalue(), level=1))

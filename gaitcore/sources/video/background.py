@@ -20,10 +20,8 @@ def median_image(images: Sequence[np.ndarray]) -> np.ndarray:
     stack = list(images)
     for turn in range(len(stack)):
         for i in range(turn % 2, len(stack) - 1, 2):
-            stack[i], stack[i + 1] = (
-                np.minimum(stack[i], stack[i + 1]),
-                np.maximum(stack[i], stack[i + 1]),
-            )
+            pair = stack[i], stack[i + 1]
+            stack[i], stack[i + 1] = np.minimum(*pair), np.maximum(*pair)
     return stack[len(stack) // 2]
 
 
@@ -34,12 +32,8 @@ def largest_channel(image: np.ndarray) -> np.ndarray:
 
 def coarse_change(frame: np.ndarray, empty: np.ndarray) -> Floats:
     """Return how much each block of two pictures differs, as a log ratio."""
-    small = [cv2.LUT(cv2.pyrDown(_halve(image)), LOG) for image in (frame, empty)]
-    return largest_channel(cv2.absdiff(*small))
-
-
-def _halve(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_LINEAR)
+    halved = (cv2.resize(image, None, fx=0.5, fy=0.5) for image in (frame, empty))
+    return largest_channel(cv2.absdiff(*(cv2.LUT(cv2.pyrDown(image), LOG) for image in halved)))
 
 
 def _soft_grey(image: np.ndarray) -> np.ndarray:
@@ -60,15 +54,14 @@ def camera_path(frames: Sequence[np.ndarray]) -> Floats:
     for move, (before, after) in zip(moves[1:], pairwise(greys), strict=True):
         moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, grid, None, winSize=(15, 15))
         flow = (moved - grid)[found[:, 0] > 0]
-        # Before a plain wall only the walker gives any flow, so most of the picture must agree.
-        if (
-            len(flow)
-            and np.sum(np.abs(flow - np.median(flow, axis=0)).max(axis=1) < 0.7) > len(grid) / 2
-        ):
-            move[:] = np.median(flow, axis=0)
+        if len(flow):
+            # Before a plain wall only the walker gives any flow, so most of the picture must agree.
+            usual = np.median(flow, axis=0)
+            if np.sum(np.abs(flow - usual).max(axis=1) < 0.7) > len(grid) / 2:
+                move[:] = usual
     path = np.cumsum(moves, axis=0)
-    seconds = min(1, len(frames) / 90)  # a brief clip has less time to drift in
-    if np.ptp(path, axis=0).max() > MAX_DRIFT * seconds * size.max():
+    share = min(1, len(frames) / 90)  # a brief clip has less time to drift in
+    if np.ptp(path, axis=0).max() > MAX_DRIFT * share * size.max():
         raise UnusableWalk("the camera moves, and it must stand still")
     return 2 * np.column_stack([np.interp(np.arange(len(frames)), keys, axis) for axis in path.T])
 
@@ -94,10 +87,8 @@ class Background:
         """
         grey, shift = cv2.LUT(_soft_grey(frame), LOG), (-corner / 2).astype(np.float32)
         for turn in range(15):
-            errors = (
-                self._greys
-                - cv2.remap(grey, self._points + shift, None, cv2.INTER_LINEAR, borderValue=-99)[0]
-            )
+            seen = cv2.remap(grey, self._points + shift, None, cv2.INTER_LINEAR, borderValue=-99)
+            errors = self._greys - seen[0]  # a point beyond the frame gets a huge one
             if turn == 0:
                 exposure = np.median(errors[errors < 9]) if errors.min() < 9 else 0
             errors -= exposure
@@ -114,10 +105,8 @@ class Background:
         if np.abs(corner - corner.round()).max() < 0.12:
             corner = corner.round()
         empty = cv2.getRectSubPix(self.image, size, corner + (np.array(size) - 1) / 2)
-        gain = np.median(
-            ((frame[::14, ::14] + 8.0) / (empty[::14, ::14] + 8.0)).reshape(-1, 3), axis=0
-        )
-        return _expose(empty, gain)
+        gains = (frame[::14, ::14] + 8.0) / (empty[::14, ::14] + 8.0)
+        return _expose(empty, np.median(gains.reshape(-1, 3), axis=0))
 
 
 def _expose(image: np.ndarray, gain: Floats) -> np.ndarray:
@@ -154,14 +143,10 @@ def estimate_background(frames: Sequence[np.ndarray]) -> tuple[Background, Float
             lost = cv2.warpAffine(keep, move, size, flags=cv2.INTER_NEAREST) == 0
             hidden += lost
             fallback = layer if fallback is None else fallback
-            layers.append(
-                cv2.copyTo(
-                    cv2.cvtColor((hidden & 1) * np.uint8(255), cv2.COLOR_GRAY2RGB),
-                    lost.view(np.uint8),
-                    layer.copy(),
-                )
-            )
-        return Background(np.where(hidden[..., None] < SAMPLES - 1, median_image(layers), fallback))  # type: ignore[arg-type]
+            paint = cv2.cvtColor((hidden & 1) * np.uint8(255), cv2.COLOR_GRAY2RGB)
+            layers.append(cv2.copyTo(paint, lost.view(np.uint8), layer.copy()))
+        seen_twice = hidden[..., None] < SAMPLES - 1
+        return Background(np.where(seen_twice, median_image(layers), fallback))  # type: ignore[arg-type]
 
     rough = mosaic(None)
     rows, columns = samples[0].shape[:2]

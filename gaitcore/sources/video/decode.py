@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -39,69 +40,62 @@ class Stream:
 
 def working_size(width: int, height: int) -> tuple[int, int]:
     """Return the size at which we work. Tiny frames are doubled, for smoother outlines."""
-    scale = min(
-        2 if width * height < WORKING_PIXELS / 4 else 1,
-        math.sqrt(WORKING_PIXELS / (width * height)),
-    )
+    most = 2 if width * height < WORKING_PIXELS / 4 else 1
+    scale = min(most, math.sqrt(WORKING_PIXELS / (width * height)))
     return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)
 
 
 def open_video(file: File) -> Stream:
     """Open a video file. Frames come upright, and a variable frame rate is made steady."""
-    path = io.BytesIO(file.read(MAX_NESTED_BYTES)) if file.archive else Path(file.name).open("rb")  # noqa: SIM115
+    data = io.BytesIO(file.read(MAX_NESTED_BYTES)) if file.archive else Path(file.name).open("rb")  # noqa: SIM115
     try:
-        container = av.open(path, "r", options=OPTIONS, metadata_errors="ignore")
+        container = av.open(data, "r", options=OPTIONS, metadata_errors="ignore")
         video = container.streams.video[0]
     except (av.FFmpegError, IndexError, OSError) as error:
-        path.close()
+        data.close()
         raise UnusableWalk(f"{file}: not a video that can be read, or a truncated one") from error
     video.thread_type = "AUTO"
     rate = float(video.average_rate or video.guessed_rate or FOLDER_FPS)
     fps = rate / math.ceil(rate / MAX_FPS)
-    unit = float(video.time_base or 0)
-    promised_s = max(
-        (video.duration or 0) * unit, video.frames / rate if container.format.name == "avi" else 0
-    )
-    if not promised_s:
-        promised_s = (container.duration or 0) / av.time_base
 
     def frames() -> Iterator[tuple[int, np.ndarray]]:
-        last, first_s, seconds, size = -1, None, 0.0, None
-        shrink = av.video.reformatter.VideoReformatter()
-        with path, container:
-            _check_size(file, video.width * video.height, promised_s)
-            try:
-                for count, frame in enumerate(container.decode(video)):
-                    now_s = (
-                        count / rate
-                        if frame.time is None or container.format.name == "avi"
-                        else frame.time
-                    )
-                    first_s = now_s if first_s is None else first_s
-                    seconds = now_s - first_s
-                    _check_size(file, frame.width * frame.height, seconds)
-                    if (time := math.floor(seconds * fps + 0.25)) > last:
-                        last, size = (
-                            time,
-                            size
-                            or working_size(
-                                round(frame.width * (video.sample_aspect_ratio or 1)), frame.height
-                            ),
-                        )
-                        how = "BICUBIC" if size[1] > frame.height else "FAST_BILINEAR"
-                        small = shrink.reformat(
-                            frame, *size, "rgb24", interpolation=how
-                        ).to_ndarray()
-                        yield (
-                            time,
-                            np.ascontiguousarray(np.rot90(small, round(frame.rotation / 90))),
-                        )
-            except av.FFmpegError as error:
-                raise UnusableWalk(f"{file}: truncated or damaged at {seconds:.1f} s") from error
-        if last < 0 or seconds + 0.5 < 0.9 * promised_s:
-            raise UnusableWalk(f"{file}: truncated: it ends at {seconds:.1f} s of {promised_s:.1f}")
+        last, size = -1, None
+        resizer = av.video.reformatter.VideoReformatter()
+        with data, container:
+            for seconds, frame in _decode(file, video, rate):
+                time = math.floor(seconds * fps + 0.25)
+                if time <= last:
+                    continue
+                last, width = time, round(frame.width * (video.sample_aspect_ratio or 1))
+                size = size or working_size(width, frame.height)
+                how = "BICUBIC" if size[1] > frame.height else "FAST_BILINEAR"
+                small = resizer.reformat(frame, *size, "rgb24", interpolation=how).to_ndarray()
+                yield time, np.ascontiguousarray(np.rot90(small, round(frame.rotation / 90)))
 
     return Stream(frames(), fps)
+
+
+def _decode(file: File, video: Any, rate: float) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Yield each frame with its seconds since the first, and check that the video is all there."""
+    is_avi = video.container.format.name == "avi"  # which counts frames, and keeps no times
+    promised_s = (video.duration or 0) * float(video.time_base or 0)
+    if is_avi:
+        promised_s = max(promised_s, video.frames / rate)
+    promised_s = promised_s or (video.container.duration or 0) / av.time_base
+    _check_size(file, video.width * video.height, promised_s)
+
+    first_s, seconds = None, 0.0
+    try:
+        for count, frame in enumerate(video.container.decode(video)):
+            now_s = count / rate if is_avi or frame.time is None else frame.time
+            first_s = now_s if first_s is None else first_s
+            seconds = now_s - first_s
+            _check_size(file, frame.width * frame.height, seconds)
+            yield seconds, frame
+    except av.FFmpegError as error:
+        raise UnusableWalk(f"{file}: truncated or damaged at {seconds:.1f} s") from error
+    if first_s is None or seconds + 0.5 < 0.9 * promised_s:
+        raise UnusableWalk(f"{file}: truncated: it ends at {seconds:.1f} s of {promised_s:.1f}")
 
 
 def _check_size(file: File, pixels: int, seconds: float) -> None:
@@ -120,15 +114,14 @@ def open_frames(files: Sequence[File]) -> Stream:
             with opened_image(file) as image:
                 deep = is_deep(image)
                 pixels = np.asarray(image, np.float32) if deep else np.asarray(image.convert("RGB"))
-            if pixels.shape != (first := first or pixels.shape):
+            first = first or pixels.shape
+            if pixels.shape != first:
                 raise UnusableWalk(
                     f"{file}: mixed frame sizes or kinds: it differs from {files[0]}"
                 )
             size = working_size(*image.size)
             smooth = cv2.INTER_AREA if size[0] < image.width else cv2.INTER_CUBIC
-            yield (
-                int(time),
-                cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST if deep else smooth),
-            )
+            how = cv2.INTER_NEAREST if deep else smooth  # depths must not be averaged over an edge
+            yield int(time), cv2.resize(pixels, size, interpolation=how)
 
     return Stream(frames(), FOLDER_FPS)

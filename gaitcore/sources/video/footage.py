@@ -84,19 +84,17 @@ def find_passes(stream: Stream, subtractor: str = "median") -> Footage:
             "nobody walks across the picture: a front view, or standing still, will not do"
         )
 
-    def span(track: Track) -> tuple[int, int]:
-        return track.sightings[0].time, track.sightings[-1].time
-
     kept: list[Track] = []
     for track in sorted(crossings, key=lambda t: -t.height * min(len(t.sightings), stream.fps)):
-        at_once = any(span(track)[0] <= span(k)[1] and span(k)[0] <= span(track)[1] for k in kept)
+        at_once = any(track.span[0] <= k.span[1] and k.span[0] <= track.span[1] for k in kept)
         if not kept or (track.height > 0.7 * kept[0].height and not at_once):
             kept.append(track)
-    others = len(crossings) - len(kept)
-    notes = [
-        f"{others} passes of smaller or simultaneous figures were left out as bystanders'"
-    ] * bool(others)
-    return Footage([partial(track.walk, stream.fps) for track in sorted(kept, key=span)], notes)
+    kept.sort(key=lambda track: track.span)
+    footage = Footage([partial(track.walk, stream.fps) for track in kept])
+    if others := len(crossings) - len(kept):
+        note = f"{others} passes of smaller or simultaneous figures were left out as bystanders'"
+        footage.notes.append(note)
+    return footage
 
 
 def content_of(files: Files) -> Iterator[bytes]:
@@ -124,11 +122,9 @@ class PassSource:
             footage = _recent(self.files, self.files.version())
         else:
             footage = read_footage(self.files)
-        chosen = (
-            np.sort(np.argsort([-len(walk) for walk in footage])[: self.expected])
-            if len(footage) > self.expected
-            else range(len(footage))
-        )
+        chosen = np.arange(len(footage))
+        if len(footage) > self.expected:
+            chosen = np.sort(np.argsort([-len(walk) for walk in footage])[: self.expected])
         if self.index == self.expected - 1:
             return footage[chosen[-1]]
         if self.index >= len(chosen) - 1:

@@ -77,9 +77,8 @@ def _from_colour(scene: list[np.ndarray], count: int, subtractor: str) -> Iterat
 
 def _from_depth(scene: list[np.ndarray], count: int) -> Iterator[Masks]:
     """Keep what is nearer than the far wall, which is the furthest that each pixel usually sees."""
-    samples = np.sort(
-        [scene[i] for i in np.linspace(0, len(scene) - 1, SAMPLES).astype(int)], axis=0
-    )
+    picks = np.linspace(0, len(scene) - 1, SAMPLES).astype(int)
+    samples = np.sort([scene[i] for i in picks], axis=0)
     wall = np.where(samples[SAMPLES // 2] > 0, samples[-SAMPLES // 4], np.inf)
     return (tidy((frame > 0) & (frame < 0.95 * wall)) for frame in scene[-count:])
 
@@ -97,16 +96,12 @@ def cut_out(frame: np.ndarray, empty: np.ndarray) -> Masks:
     level = float(np.clip(6 * np.median(change[::3, ::3]), *CHANGED))
     changed = (change > level).view(np.uint8)
     changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 1)))
-    for left, top, width, height, _ in cv2.connectedComponentsWithStats(
-        cv2.dilate(changed, np.ones((13, 7)))
-    )[2][1:]:
-        if height > 17:
-            window = np.s_[
-                top * COARSE : (top + height) * COARSE, left * COARSE : (left + width) * COARSE
-            ]
-            mask[window] |= _follow_edges(
-                cv2.LUT(frame[window], LOG) - cv2.LUT(empty[window], LOG), level
-            )
+    stats = cv2.connectedComponentsWithStats(cv2.dilate(changed, np.ones((13, 7))))[2]
+    for left, top, width, height in COARSE * stats[1:, :4]:
+        if height > 17 * COARSE:
+            window = np.s_[top : top + height, left : left + width]
+            ratio = cv2.LUT(frame[window], LOG) - cv2.LUT(empty[window], LOG)
+            mask[window] |= _follow_edges(ratio, level)
     return mask
 
 
@@ -125,10 +120,8 @@ def _follow_edges(ratio: Floats, level: float) -> Masks:
     no_shadow = cv2.erode(((brightest > level) | (brightest + darkest > TINT)).view(np.uint8), DISC)
     no_shadow &= change > 0.4 * cv2.dilate(change, np.ones((3, 3))) + level / 2
     outline = cv2.dilate(sharp | no_shadow, np.ones((5, 1)))
-    between = (
-        np.maximum.accumulate(outline, axis=1)
-        & np.maximum.accumulate(outline[:, ::-1], axis=1)[:, ::-1]
-    )
+    from_left = np.maximum.accumulate(outline, axis=1)
+    between = from_left & np.maximum.accumulate(outline[:, ::-1], axis=1)[:, ::-1]
 
     dark = (darkest > 1.3 * level) & (darkest > 0.6 * cv2.dilate(change, np.ones((5, 9))))
     body = cv2.erode(between & dark & cv2.dilate(outline, np.ones((1, 7))), DISC) | no_shadow
@@ -139,14 +132,9 @@ def _follow_edges(ratio: Floats, level: float) -> Masks:
     if len(rows):
         height = rows[-1] - rows[0] + 1
         low = np.s_[rows[0] + 7 * height // 10 :]
-        weak = change[low] < 0.7 * cv2.dilate(
-            change[low], np.ones((height // 8 | 1, height // 2 | 1))
-        )
-        floor = (
-            weak
-            & (darkest[low] > 0)
-            & ~cv2.dilate(outline[low], np.ones((1, height // 20 | 1))).view(bool)
-        )
+        strongest = cv2.dilate(change[low], np.ones((height // 8 | 1, height // 2 | 1)))
+        near_edge = cv2.dilate(outline[low], np.ones((1, height // 20 | 1))).view(bool)
+        floor = (change[low] < 0.7 * strongest) & (darkest[low] > 0) & ~near_edge
         scene[low] |= floor
         body[low] &= ~floor
     marks = np.where(body, 2, scene).astype(np.int32)

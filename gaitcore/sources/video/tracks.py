@@ -39,19 +39,43 @@ class Track:
         """The usual height in pixels."""
         return float(np.median([sighting.box[3] for sighting in self.sightings]))
 
-    def expected_x(self, time: int) -> float:
-        """Return where the person will be, if they keep their pace."""
+    @property
+    def established(self) -> bool:
+        """Whether it has lasted long enough to be a person's."""
+        return len(self.sightings) >= MIN_FRAMES
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The times of the first sighting and the last."""
+        return self.sightings[0].time, self.sightings[-1].time
+
+    def claim(self, found: list[Sighting], time: int) -> int | None:
+        """Return which figure is where this person should be, if they keep their pace."""
         old, new = self.sightings[-12:][0], self.sightings[-1]
-        return new.x + (new.x - old.x) * (time - new.time) / max(new.time - old.time, 1)
+        x = new.x + (new.x - old.x) * (time - new.time) / max(new.time - old.time, 1)
+        _, y, _, tall = max(self.sightings[-8:], key=lambda sighting: sighting.box[3]).box
+        misses, covers = [], []
+        for figure in found:
+            left, top, width, height = figure.box
+            miss = abs(figure.x - x) + abs(top - y) / 2 + abs(height - tall) / 4
+            misses.append(miss / max(height, tall))
+            covers.append(left <= x <= left + width and top <= y + tall / 2 <= top + height)
+        if found and (min(misses) < 0.35 or any(covers)):
+            return int(np.argmin(np.subtract(misses, covers)))
+        return None
+
+    def is_lost(self, time: int, fps: float) -> bool:
+        """Tell whether the person has been gone too long. Somebody in the way buys twice the time."""
+        patience_s = 2 * PATIENCE_S if self.dropped.get(time) == OVERLAP else PATIENCE_S
+        return time - self.sightings[-1].time > patience_s * fps
 
     def walk(self, fps: float) -> Walk:
         """Unpack the masks."""
         masks = np.zeros((len(self.sightings), *self.shape), bool)
         for mask, sighting in zip(masks, self.sightings, strict=True):
             left, top, width, height = sighting.box
-            mask[top : top + height, left : left + width] = np.unpackbits(
-                sighting.bits, axis=1, count=width
-            )
+            crop = np.unpackbits(sighting.bits, axis=1, count=width)
+            mask[top : top + height, left : left + width] = crop
         times = np.array([sighting.time for sighting in self.sightings])
         dropped = {t: why for t, why in self.dropped.items() if times[0] < t < times[-1]}
         return Walk(masks, times, fps, dropped=dropped)
@@ -83,11 +107,8 @@ def figures(time: int, mask: Masks) -> list[Sighting]:
         if rows >= max(MIN_HEIGHT_PX, mask.shape[0] / 12, columns / 2):
             pixels = pixels[y : y + rows, x : x + columns]
             middle = left + x + np.average(np.arange(columns), weights=pixels.sum(axis=0))
-            found.append(
-                Sighting(
-                    time, (left + x, top + y, columns, rows), middle, np.packbits(pixels, axis=1)
-                )
-            )
+            box = left + x, top + y, columns, rows
+            found.append(Sighting(time, box, middle, np.packbits(pixels, axis=1)))
     return found
 
 
@@ -103,50 +124,31 @@ def follow(masks: Iterable[tuple[int, Masks]], fps: float) -> list[Track]:
         found = figures(time, mask)
         claims: list[list[Track]] = [[] for _ in found]
         for track in active:
-            x, recent = (
-                track.expected_x(time),
-                max(track.sightings[-8:], key=lambda s: s.box[3]).box,
-            )
-            misses = [
-                (abs(f.x - x) + abs(f.box[1] - recent[1]) / 2 + abs(f.box[3] - recent[3]) / 4)
-                / max(f.box[3], recent[3])
-                for f in found
-            ]
-            inside = [
-                f.box[0] <= x <= f.box[0] + f.box[2]
-                and f.box[1] <= recent[1] + recent[3] / 2 <= f.box[1] + f.box[3]
-                for f in found
-            ]
-            if found and (min(misses) < 0.35 or any(inside)):
-                claims[int(np.argmin(np.subtract(misses, inside)))].append(track)
+            if (choice := track.claim(found, time)) is not None:
+                claims[choice].append(track)
         for figure, tracks in zip(found, claims, strict=True):
-            people = (
-                [
-                    t
-                    for t in tracks
-                    if len(t.sightings) >= MIN_FRAMES and t.height > 0.4 * figure.box[3]
-                ]
-                if tracks[1:]
-                else tracks
-            )
-            if len(people) > 1:
-                for track in people:
-                    track.dropped[time] = OVERLAP
-            elif tracks:
-                max(people or tracks, key=lambda track: len(track.sightings)).sightings.append(
-                    figure
-                )
+            if tracks:
+                _settle(figure, tracks)
             else:
                 active.append(Track(mask.shape, [figure]))
-        for track in list(active):
+        for track in active:
             if track.sightings[-1].time < time:
                 track.dropped.setdefault(time, "hidden, or lost against the background")
-            if time - track.sightings[-1].time > PATIENCE_S * fps * (
-                2 if track.dropped.get(time) == OVERLAP else 1
-            ):
-                active = [other for other in active if other is not track]
-                finished += [track] * (len(track.sightings) >= MIN_FRAMES)
-    return finished + [track for track in active if len(track.sightings) >= MIN_FRAMES]
+        finished += [track for track in active if track.is_lost(time, fps) and track.established]
+        active = [track for track in active if not track.is_lost(time, fps)]
+    return finished + [track for track in active if track.established]
+
+
+def _settle(figure: Sighting, tracks: list[Track]) -> None:
+    """Give a figure to the longest of the tracks that claim it, unless it is several people."""
+    people = tracks
+    if len(tracks) > 1:
+        people = [t for t in tracks if t.established and t.height > 0.4 * figure.box[3]]
+    if len(people) > 1:
+        for track in people:
+            track.dropped[figure.time] = OVERLAP
+    else:
+        max(people or tracks, key=lambda track: len(track.sightings)).sightings.append(figure)
 
 
 def split_into_passes(track: Track, fps: float) -> list[Track]:
@@ -154,10 +156,8 @@ def split_into_passes(track: Track, fps: float) -> list[Track]:
     times = np.array([sighting.time for sighting in track.sightings])
     x = np.array([sighting.x for sighting in track.sightings]) / track.height
     every = np.arange(times[0], times[-1] + 1)
-    pace = (
-        gaussian_filter1d(np.gradient(np.interp(every, times, x)), 0.15 * fps)[times - times[0]]
-        * fps
-    )
+    steps = np.gradient(np.interp(every, times, x))
+    pace = gaussian_filter1d(steps, 0.15 * fps)[times - times[0]] * fps
     passes = []
     for way in (1, -1):
         stretches, count = label(way * pace > MIN_PACE)

@@ -25,20 +25,12 @@ def claims_table(runs: Mapping[str, Mapping[str, Result]], *, real: bool = True)
         rows.append(
             [claim.statement, f"{claim.dataset}, published", f"{claim.published():+.1f}", ""]
         )
-        for results in (
-            runs[claim.dataset],
-            *(stored[n] for n in claim.testable_on if n in stored),
-        ):
+        real_runs = [stored[name] for name in claim.testable_on if name in stored]
+        for results in (runs[claim.dataset], *real_runs):
             if estimate := claim.estimate(results):
                 first = next(iter(results.values()))
-                rows.append(
-                    [
-                        "",
-                        f"{first.dataset}, {first.origin}" + TUNED.get(first.dataset, ""),
-                        str(estimate),
-                        verdict(estimate),
-                    ]
-                )
+                evidence = f"{first.dataset}, {first.origin}{TUNED.get(first.dataset, '')}"
+                rows.append(["", evidence, str(estimate), verdict(estimate)])
     caption = (
         "Differences in points of rank-1, with 95% intervals and paired tests by person, not "
         "corrected for the number of tests. A verdict on simulated people is about the simulator."

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from gaitcore.display.tables import Pair, Table
 from gaitcore.evaluation.claims import Filter, Group, speeds
 from gaitcore.evaluation.metrics import rank_k
-from gaitcore.evaluation.protocols import RUNNING_KMH, WALKING_KMH
 from gaitcore.evaluation.published import published_cells, published_table
 from gaitcore.evaluation.results import Result
+from gaitcore.speeds import RUNNING_KMH, WALKING_KMH
 
 SPEED_TABLES = {
     1: (WALKING_KMH, ["basic"]),

@@ -120,10 +120,9 @@ def reproduce(
 
 
 def _first_people(trials: list[Trial], tested: int | None, teaching: int | None) -> list[Trial]:
-    kept = list(dict.fromkeys(clip.subject for trial in trials for clip in trial.gallery))[:tested]
-    kept += list(dict.fromkeys(clip.subject for trial in trials for clip in trial.development))[
-        :teaching
-    ]
+    enrolled = dict.fromkeys(clip.subject for trial in trials for clip in trial.gallery)
+    teachers = dict.fromkeys(clip.subject for trial in trials for clip in trial.development)
+    kept = {*list(enrolled)[:tested], *list(teachers)[:teaching]}
     return [
         replace(
             trial,
@@ -184,7 +183,7 @@ def _notes(results: dict[str, dict[str, Result]]) -> list[str]:
         warning = (
             " They share only the protocol with the real set: this reproduces no published figure."
         )
-        notes.append(f"{name}: {first.about}.{warning * first.simulated}")
+        notes.append(f"{name}: {first.about}.{warning if first.simulated else ''}")
         for result in results[name].values():
             notes += [f"{name}: {note}" for note in result.notes]
             notes += [f"{name}: unusable: {reason}" for reason in result.unusable.values()]

@@ -1,13 +1,19 @@
 """Whytock et al.'s tables, from our results."""
 
 from collections.abc import Mapping
+from functools import partial
 from timeit import repeat
 
 from gaitcore.dataset import Dataset
 from gaitcore.display.tables import Pair, Table
 from gaitcore.errors import UnusableWalk
 from gaitcore.evaluation.protocols import make_trials
-from gaitcore.evaluation.published import TUM_GAID_PROBES, average_as_published, published_table
+from gaitcore.evaluation.published import (
+    TUM_GAID_PROBES,
+    average_as_published,
+    published_table,
+    whytock_rows,
+)
 from gaitcore.evaluation.results import Result
 from gaitcore.evaluation.variants import SWEEP_T
 from gaitcore.matching.template import GEI, GVI, SEIM, SVIM
@@ -20,23 +26,17 @@ COLUMNS = [*TUM_GAID_PROBES, "average"]
 
 
 def _cells(result: Result | None, k: int, printed: Mapping[str, str]) -> list[Pair]:
-    ours = (
-        {c: result.rate(k, c) for c in result.conditions()}
-        | {"average": average_as_published(result, k)}
-        if result
-        else {}
-    )
+    ours = {}
+    if result:
+        ours = {condition: result.rate(k, condition) for condition in result.conditions()}
+        ours["average"] = average_as_published(result, k)
     return [Pair(ours.get(c), float(printed[c]) if printed else None) for c in COLUMNS]
 
 
 def whytock_table_1(results: Mapping[str, Result], k: int = 1) -> Table:
     """Return Table 1's half for rank 1 or rank 5, for the methods in `results`."""
-    printed = [
-        r
-        for r in published_table("whytock-table-1")
-        if r["rank"] == str(k) and r["method"] in results
-    ]
-    rows = [[row["method"], *_cells(results[row["method"]], k, row)] for row in printed]
+    printed = {method: row for method, row in whytock_rows(k).items() if method in results}
+    rows = [[method, *_cells(results[method], k, row)] for method, row in printed.items()]
     caption = f"Rank-{k} in per cent. Ours: {next(iter(results.values())).about}. [Published, on TUM GAID.]"
     return Table(
         f"whytock-table-1-rank-{k}",
@@ -53,16 +53,14 @@ def whytock_table_2(results: Mapping[str, Result]) -> Table:
         [f"{row['method']} (quoted)", *_cells(None, 1, row)]
         for row in published_table("whytock-table-2")
     ]
-    rows += whytock_table_1({"SVIM t=5": results["SVIM t=5"]}).rows  # type: ignore[arg-type]
+    rows.append(["SVIM t=5", *_cells(results["SVIM t=5"], 1, whytock_rows()["SVIM t=5"])])
     caption = f"Rank-1 %. Ours: {results['SVIM t=5'].about}. [Published.] Quoted ones were not run."
     return Table("whytock-table-2", "Whytock et al., Table 2", caption, ["method", *COLUMNS], rows)
 
 
 def sweep_table(results: Mapping[str, Result]) -> Table:
     """Return the numbers behind Figure 11. The paper's table gives three of the twelve t."""
-    printed = {
-        row["method"]: row for row in published_table("whytock-table-1") if row["rank"] == "1"
-    }
+    printed = whytock_rows()
     names = [f"{kind} t={t:g}" for kind in ("SEIM", "SVIM") for t in SWEEP_T]
     rows = [[name, *_cells(results[name], 1, printed.get(name, {}))] for name in names]
     caption = f"Rank-1 in per cent. Ours: {results[names[0]].about}. [Published, on 155 people.]"
@@ -97,7 +95,7 @@ def timing_table() -> Table:
     rows = []
     for place, name in enumerate(("poisson", "normalised", "screened"), 1):
         field = distance_field(name)
-        seconds = min(repeat(lambda field=field: field(masks), number=1, repeat=7))  # type: ignore[misc]
+        seconds = min(repeat(partial(field, masks), number=1, repeat=7))
         rows.append([name, f"{1000 * seconds / len(masks):.3f}", place])
     caption = (
         "Timed on this machine, on simulated frames 128 px tall, with t = 5. The paper gives only "
