@@ -9,12 +9,12 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, count
 from pathlib import Path
 from typing import Any, NoReturn
 
 import gaitcore
 from gaitcore.errors import GaitError
+from gaitcore.workflows.storage import unused_name
 
 
 class Parser(argparse.ArgumentParser):
@@ -162,9 +162,7 @@ def run_inspect(args: argparse.Namespace) -> None:
     sheet, findings = gaitcore.inspect_clip(args.clip, subtractor=args.subtractor)
     clip = Path(args.clip).resolve()
     folder = clip.parent if clip == Path.cwd() else Path()  # not among the frames themselves
-    endings = chain([""], (f"-{n}" for n in count(1)))
-    names = (folder / f"{clip.stem}-inspect{ending}.png" for ending in endings)
-    out = args.out or next(name for name in names if not name.exists())
+    out = args.out or unused_name(folder / f"{clip.stem}-inspect.png")
     gaitcore.write_whole(out, gaitcore.png(sheet))
     print(*findings, f"wrote {out}", sep="\n")
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from gaitcore.workflows.storage import write_whole
+from gaitcore.workflows.storage import unused_name, write_whole
 
 LONGEST_CELL = 30_000  # Excel holds 32,767 characters
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -28,10 +28,16 @@ def as_text(text: str) -> str:
 
 
 def write_sheet(path: Path, rows: list[dict[str, Any]]) -> None:
-    """Write rows that share their keys, whole or not at all."""
+    """Write rows that share their keys, whole or not at all.
+
+    An earlier sheet may hold marks that were typed in, so it is kept, as ``name-earlier.csv``.
+    """
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(rows[0])
     for row in rows:
         writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row.values())
-    write_whole(path, text.getvalue().encode("utf-8-sig"))  # the mark tells Excel the encoding
+    sheet = text.getvalue().encode("utf-8-sig")  # the mark tells Excel the encoding
+    if path.is_file() and (earlier := path.read_bytes()) != sheet:
+        write_whole(unused_name(path.with_stem(f"{path.stem}-earlier")), earlier)
+    write_whole(path, sheet)

@@ -5,6 +5,7 @@ import json
 import os
 import uuid
 from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,12 @@ def write_whole(path: str | os.PathLike, content: str | bytes) -> None:
 def write_json(path: str | os.PathLike, content: Any) -> None:
     """Write plain data as a JSON file."""
     write_whole(path, json.dumps(content, indent=1) + "\n")
+
+
+def unused_name(path: Path) -> Path:
+    """Return the path or, if that is taken, the first free one of ``name-1.ext``, ``name-2.ext``..."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in count(1))
+    return next(name for name in chain([path], numbered) if not name.exists())
 
 
 def cache_folder() -> Path:

@@ -95,3 +95,16 @@ def test_the_data_command_writes_keys_and_not_the_secret(tmp_path):
     text = (tmp_path / "keys.csv").read_text(encoding="utf-8-sig")
     rows = list(csv.reader(io.StringIO(text)))
     assert rows[1:] == [[name, student_key(SECRET, name)] for name in ("student-1", "student-2")]
+
+
+def test_grading_again_loses_no_mark_that_was_typed_in(tmp_path):
+    path = tmp_path / "marks.csv"
+    for typed in ("first", "second"):
+        path.write_text(typed)
+        write_sheet(path, [{"total": 1}])
+    write_sheet(path, [{"total": 1}])
+    assert {p.name: p.read_text("utf-8-sig") for p in tmp_path.iterdir()} == {
+        "marks.csv": '"total"\n1\n',
+        "marks-earlier.csv": "first",
+        "marks-earlier-1.csv": "second",
+    }
