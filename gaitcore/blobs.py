@@ -29,7 +29,7 @@ def copy_bodies(masks: Masks, out: Masks) -> Integers:
             continue
         blob = _join_runs(runs)
         body, (left, top, right, bottom) = _choose_body(runs, blob)
-        boxes[f] = left, top, right - left, bottom - top
+        boxes[f, 0], boxes[f, 1], boxes[f, 2], boxes[f, 3] = left, top, right - left, bottom - top
         for i in range(len(runs)):
             if body[blob[i]]:
                 out[f, runs[i, 0]][runs[i, 1] : runs[i, 2]] = True
@@ -43,7 +43,8 @@ def bounding_boxes(masks: Masks) -> Integers:
     for f in range(len(masks)):
         rows, columns = _used(masks[f])
         if len(rows):
-            boxes[f] = columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]
+            boxes[f, 0], boxes[f, 2] = columns[0], columns[-1] + 1 - columns[0]
+            boxes[f, 1], boxes[f, 3] = rows[0], rows[-1] + 1 - rows[0]
     return boxes
 
 
@@ -107,7 +108,7 @@ def _join_runs(runs: Integers) -> Integers:
 @compiled
 def _choose_body(runs: Integers, blob: Integers) -> tuple[Masks, tuple[int, int, int, int]]:
     """Return which blobs make the body, and its left, top, right and bottom."""
-    count = blob.max() + 1
+    count = max(blob) + 1
     area, right, bottom = np.zeros((3, count), np.int64)
     left, top = np.full((2, count), 1 << 32)
     for i, b in enumerate(blob):

@@ -100,7 +100,7 @@ def _mean_x(mask: Masks) -> float:
         for x in range(len(row)):
             mass += row[x]
             moment += row[x] * x
-    return moment / mass
+    return moment / max(mass, 1)
 
 
 def normalise(walk: Walk, *, height: int = 128, width: int = 178, align_top: float = 0.1) -> Walk:
@@ -127,6 +127,7 @@ def normalise(walk: Walk, *, height: int = 128, width: int = 178, align_top: flo
 def _rescale(masks: Masks, boxes: Integers, align_top: float, out: Masks) -> None:
     """Draw each body in its blank frame of `out`, by bilinear interpolation."""
     height, width = out.shape[1:]
+    before, past = np.empty(width, np.uint32), np.empty(width)  # a pixel, and the share of the next
     for f, (left, top, columns, rows) in enumerate(boxes):
         body = np.zeros((rows + 2, columns + 2), np.bool_)  # with a border of background
         for y in range(rows):
@@ -134,18 +135,20 @@ def _rescale(masks: Masks, boxes: Integers, align_top: float, out: Masks) -> Non
             for x in range(columns):
                 body[y + 1, x + 1] = old[x]
 
-        # Where each new pixel lies in the old body: after which pixel, and how far past it.
         scale, middle = rows / height, _mean_x(body[1 : 1 + max(1, round(align_top * rows))])
-        down = scale * (np.arange(height) + 0.5) + 0.5
-        across = scale * (np.arange(width) - (width - 1) / 2) + middle
-        first, stop = np.searchsorted(across, np.array([0.0, columns + 1]))
-        before, past = across[first:stop].astype(np.uint32), across[first:stop] % 1
+        first = count = 0  # the new columns that the body reaches; each lies between two old ones
+        for x in range(width):
+            across = middle + scale * (x - (width - 1) / 2)
+            if 0 <= across < columns + 1:
+                before[count], past[count] = int(across), across % 1
+                first, count = x - count, count + 1
 
         line = np.empty(columns + 2)
         for y in range(height):
-            above, below, lower = body[int(down[y])], body[int(down[y]) + 1], down[y] % 1
+            down = scale * (y + 0.5) + 0.5
+            above, below, lower = body[int(down)], body[int(down) + 1], down - int(down)
             for x in range(len(line)):
                 line[x] = (1 - lower) * above[x] + lower * below[x]
-            new = out[f, y, first:stop]
-            for i in range(len(new)):
+            new = out[f, y, first:]
+            for i in range(count):
                 new[i] = (1 - past[i]) * line[before[i]] + past[i] * line[before[i] + 1] >= 0.5

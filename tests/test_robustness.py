@@ -192,3 +192,31 @@ def test_a_dask_cluster_gives_the_same_result(cohort):
         assert all(cluster.run(lambda: "gaitcore.workflows.describe" in sys.modules).values())
     assert result == cohort[1]
     np.testing.assert_array_equal(result.genuine, cohort[1].genuine)
+
+
+WALKER = gc.normalise(gc.simulate_walk(0, frames=12).walk).masks
+TAKE_MASKS = {
+    "moments": lambda m: list(gc.moments(m).values()),
+    "leg_spread": gc.leg_spread,
+    "energy_image": gc.energy_image,
+    "variance_image": gc.variance_image,
+    "skeletons": gc.skeletons,
+    "row_edges": gc.row_edges,
+    "stick_figure": lambda m: list(gc.stick_figure(m).angles.values()),
+    "part_moments": lambda m: list(gc.part_moments(m, gc.stick_figure(WALKER)).values()),
+    "front_foot_drop": lambda m: gc.front_foot_drop(m, gc.stick_figure(WALKER)),
+}
+
+
+@pytest.mark.parametrize("name", TAKE_MASKS)
+def test_masks_of_any_type_or_stride_give_the_same(name):
+    function = TAKE_MASKS[name]
+    for masks in (WALKER * np.uint8(255), WALKER.astype(">f4"), np.asfortranarray(WALKER)):
+        np.testing.assert_array_equal(function(masks), function(WALKER))
+
+
+def test_a_blank_frame_in_a_cleaned_walk_stays_blank():
+    masks = WALKER.copy()
+    masks[3] = False
+    again = gc.normalise(gc.Walk(masks, cleaned=True)).masks
+    assert again.any(axis=(1, 2)).tolist() == [frame != 3 for frame in range(len(masks))]

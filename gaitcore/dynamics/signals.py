@@ -12,7 +12,7 @@ from gaitcore.dynamics.stick_figure import StickFigure, leg_bones, stick_figure
 from gaitcore.dynamics.timing import Timing, find_timing
 from gaitcore.errors import GaitError
 from gaitcore.silhouettes import clean, normalise
-from gaitcore.walk import Floats, Masks, Walk
+from gaitcore.walk import Floats, Masks, Walk, as_masks
 
 SIDES = ("near", "far")
 PARTS = ("head", "torso", "waist", "thighs", "near_shin", "far_shin", "near_foot", "far_foot")
@@ -126,7 +126,7 @@ def raw_signals(
 def front_foot_drop(masks: Masks, figure: StickFigure) -> Floats:
     """Return how many rows lower the front foot reaches than the rear one, in each frame."""
     height, width = masks.shape[1:]
-    legs = masks[:, round(0.65 * height) :]
+    legs = as_masks(masks[:, round(0.65 * height) :])
     soles = (legs * np.arange(1, legs.shape[1] + 1, dtype=np.uint8)[:, None]).max(axis=1)
     ankles = figure.joints["front_ankle"] + figure.joints["rear_ankle"]
     middle = np.nan_to_num(ankles[:, :1] / 2, nan=width / 2)

@@ -11,7 +11,7 @@ import numpy as np
 from gaitcore.compiling import compiled
 from gaitcore.dynamics.lines import hough_lines, least_squares_lines
 from gaitcore.errors import GaitError
-from gaitcore.walk import Floats, Masks
+from gaitcore.walk import Floats, Masks, as_masks
 
 # Heights above the floor, as shares of the body's.
 LEVELS = {
@@ -34,12 +34,16 @@ def band(height: int, top: float, bottom: float) -> slice:
     return slice(round(height * (1 - top)), round(height * (1 - bottom)))
 
 
-@compiled
 def row_edges(masks: Masks) -> Floats:
     """Return where each row of the body starts, pauses, resumes and ends: (4, frames, rows).
 
     The pause is the row's widest gap. It is NaN if there is none, as is all of an empty row.
     """
+    return _row_edges(as_masks(masks))
+
+
+@compiled
+def _row_edges(masks: Masks) -> Floats:
     frames, rows, columns = masks.shape
     edges = np.full((4, frames, rows), np.nan)
     for f in range(frames):
@@ -95,6 +99,7 @@ def stick_figure(masks: Masks, *, fit: str = "hough") -> StickFigure:
     fits = {"hough": hough_lines, "least-squares": least_squares_lines}
     if fit not in fits:
         raise GaitError(f"fit must be hough or least-squares, not {fit!r}")
+    masks = as_masks(masks)
     height = masks.shape[1]
     y = np.arange(height, dtype=float)
     row = {name: height * (1 - level) - 0.5 for name, level in LEVELS.items()}

@@ -1,6 +1,7 @@
 """Templates beyond the papers: images tied to the phase of the step, and Gabor filters."""
 
 from contextlib import suppress
+from functools import cache
 
 import cv2
 import numpy as np
@@ -66,6 +67,7 @@ def _halve(image: Floats) -> Floats:
     return cv2.resize(image.astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
+@cache
 def _kernel(wavelength: int, angle: float, shift: float) -> Floats:
     side = 2 * wavelength + 1
     kernel = cv2.getGaborKernel(

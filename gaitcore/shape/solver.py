@@ -71,7 +71,7 @@ def _solve_batch(batch: Masks, screening: float, source: float, outside: float) 
     fading = (4 - (2.405 / (depth + 0.5)) ** 2) / (4 + screening)
     omega = 2 / (1 + math.sqrt(1 - fading**2))
 
-    values, converged = _relax(padded, union, screening, source, outside, omega)
+    values, converged = _relax(padded, np.flatnonzero(union), screening, source, outside, omega)
     if not converged:
         raise GaitError("the distance field did not converge on this shape")
     return values
@@ -79,16 +79,21 @@ def _solve_batch(batch: Masks, screening: float, source: float, outside: float) 
 
 @compiled
 def _relax(
-    batch: Masks, union: Masks, screening: float, source: float, outside: float, omega: float
+    batch: Masks, pixels: Integers, screening: float, source: float, outside: float, omega: float
 ) -> tuple[Floats, bool]:
-    """Interleave the frames by colour, sweep until no pixel is wrong, and read the result."""
+    """Interleave the frames by colour, sweep until no pixel is wrong, and read the result.
+
+    `pixels` are the flat indices of all pixels that some frame's body covers.
+    """
     lanes, rows, columns = batch.shape
     length = (rows * columns + 1) // 2 * lanes
-    pixels, frames = np.flatnonzero(union), batch.reshape(lanes, -1)
+    frames = batch.reshape(lanes, rows * columns)
     runs = np.zeros((2, rows, 2), np.int64)  # [colour, row] -> where the bodies start and stop
     for pixel in pixels:
-        run, first = runs[pixel & 1, pixel // columns], (pixel >> 1) * lanes
-        run[0], run[1] = run[0] if run[1] else first, first + lanes
+        colour, row, first = pixel & 1, pixel // columns, (pixel >> 1) * lanes
+        if runs[colour, row, 1] == 0:
+            runs[colour, row, 0] = first
+        runs[colour, row, 1] = first + lanes
 
     v, inside = _aligned(2 * length, outside), np.zeros(2 * length, np.bool_)
     places, count = np.empty(lanes * len(pixels), np.int64), 0  # in the order of image[masks]
@@ -99,8 +104,8 @@ def _relax(
                 v[place], inside[place] = 0.0, True
                 count += 1
 
+    by_colour = v.reshape(2, length), inside.reshape(2, length)
     for _ in range(1000 + 100 * max(rows, columns)):
-        by_colour = v.reshape(2, length), inside.reshape(2, length)
         if not _sweep(*by_colour, runs, lanes, columns, screening, source, omega):
             return v[places[:count]], True
     return v[:0], False

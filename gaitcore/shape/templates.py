@@ -16,7 +16,7 @@ import numpy as np
 from gaitcore.errors import GaitError
 from gaitcore.shape import fields, power_fields
 from gaitcore.shape.skeleton import SHED, THRESHOLD, rough_skeleton
-from gaitcore.walk import Floats, Masks
+from gaitcore.walk import Floats, Masks, as_masks
 
 CHUNK_FRAMES = 128  # fields are floats, so a long walk's are made a few at a time
 
@@ -66,7 +66,7 @@ def energy_image(frames: Masks, weights: Floats | None = None) -> Floats:
     """
     weights = np.ones(len(frames)) if weights is None else weights
     shares = (weights / weights.sum()).astype(np.float32)
-    return np.minimum(np.einsum("f,frc->rc", shares, frames), 1)
+    return np.minimum(np.einsum("f,frc->rc", shares, as_masks(frames)), 1)
 
 
 def variance_image(frames: Masks, weights: Floats | None = None) -> Floats:
