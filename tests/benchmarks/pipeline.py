@@ -9,6 +9,7 @@ from time import perf_counter
 
 import cv2
 import numba
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 import gaitcore as gc
@@ -44,29 +45,25 @@ def stages():
     )
 
 
-def files_to_table(name, folder, scratch):
-    (trial,) = gc.make_trials(gc.load_dataset(name, folder))
-    files = [
-        f.name for clip in trial.gallery + [c for _, c in trial.probes] for f in clip.source.files
-    ]
-    decoding = seconds(lambda: [cv2.imread(file, cv2.IMREAD_GRAYSCALE).shape for file in files])
-    for method in ("svim", "ensemble"):
-        os.environ["GAITCORE_CACHE"] = f"{scratch}/{name}-{method}"
-        whole = seconds(
-            lambda method=method: gc.benchmark(gc.load_dataset(name, folder), method, jobs=1)
-        )
-        print(
-            f"{name}, {len(files)} PNGs, {method}: {whole:.1f} s, {whole / decoding:.1f} times reading"
-        )
+def files_to_table(name, folder):
+    """Take turns at decoding and at the whole job, and keep the best of three of each."""
+    trials = gc.make_trials(gc.load_dataset(name, folder))
+    clips = {clip for trial in trials for clip in trial.gallery + [c for _, c in trial.probes]}
+    files = sorted(file.name for clip in clips for file in clip.source.files)
+
+    def decode():
+        return seconds(lambda: [cv2.imread(file, cv2.IMREAD_GRAYSCALE).shape for file in files])
+
+    def table():
+        with tempfile.TemporaryDirectory() as os.environ["GAITCORE_CACHE"]:
+            return seconds(lambda: gc.benchmark(gc.load_dataset(name, folder), "svim", jobs=1))
+
+    decoding, whole = 1e6 * np.min([(decode(), table()) for _ in range(3)], axis=0) / len(files)
+    print(f"{name}: {whole:.0f} µs a PNG, {whole / decoding:.1f} times decoding's {decoding:.0f}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "set"
-        gc.write_dataset(
-            gc.simulate_dataset("tum-gaid", 40, seed=9),
-            folder,
-        )
         print(f"--help, with the import: {command('-m', 'gaitcore', '--help'):.2f} s")
         first = "import gaitcore as gc; gc.Ensemble().describe(gc.simulate_walk(0).walk)"
         print(f"first call: {command('-c', first, NUMBA_CACHE_DIR=scratch):.1f} s")
@@ -74,6 +71,9 @@ if __name__ == "__main__":
         numba.set_num_threads(1)
         with threadpool_limits(1):
             stages()
-            files_to_table("tum-gaid", folder, scratch)
+            for name, people in (("tum-gaid", 36), ("ou-isir-a", 4)):
+                folder = Path(scratch) / name
+                gc.write_dataset(gc.simulate_dataset(name, people, seed=21), folder, jobs=1)
+                files_to_table(name, folder)
             if sys.argv[1:]:
-                files_to_table("casia-c", sys.argv[1], scratch)
+                files_to_table("casia-c", sys.argv[1])
