@@ -9,6 +9,7 @@ from scipy.linalg import eigh
 from gaitcore.errors import GaitError
 from gaitcore.walk import Floats, Integers
 
+LARGE = 2000  # samples; PCA costs their cube, so beyond this we make do with their own precision
 NO_LDA = "PCA and LDA were left out: they need five people in the gallery, most of them seen twice"
 
 
@@ -64,7 +65,10 @@ def principal_axes(centred: Floats, components: float) -> Floats:
     """
     wide = centred.shape[0] < centred.shape[1]
     small = centred @ centred.T if wide else centred.T @ centred
-    values, vectors = np.linalg.eigh(small.astype(float))
+    if len(small) <= LARGE:
+        values, vectors = np.linalg.eigh(small.astype(float))
+    else:
+        values, vectors = eigh(small, driver="evd")  # NumPy's would double the precision
     values, vectors = values[::-1], vectors[:, ::-1]
     if components < 1:
         components = 1 + np.sum(np.cumsum(values) < components * values.sum())

@@ -29,3 +29,17 @@ def test_identical_samples_tie_instead_of_failing():
     samples = np.ones((10, 30), np.float32)
     projected = gc.Subspace().fit(samples, np.arange(10) // 2).transform(samples)
     assert np.ptp(gc.cosine_similarity(projected, projected)) == 0
+
+
+def test_a_large_gallerys_single_precision_gives_the_same_cosines(monkeypatch):
+    rng = np.random.default_rng(0)
+    people = np.arange(240) // 4
+    samples = (rng.normal(size=(60, 500))[people] + rng.normal(size=(240, 500))).astype(np.float32)
+
+    def cosines():
+        projected = gc.Subspace(shrinkage=0.1).fit(samples, people).transform(samples)
+        return gc.cosine_similarity(projected, projected)
+
+    double = cosines()
+    monkeypatch.setattr("gaitcore.matching.subspace.LARGE", 100)
+    np.testing.assert_allclose(cosines(), double, atol=1e-4)
