@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gaitcore.blobs import bounding_boxes, copy_bodies
 from gaitcore.compiling import compiled
@@ -44,7 +44,7 @@ def clean(walk: Walk) -> Walk:
     if seen.any() and (np.median(height[seen]) < 0.9 * rows or columns > 1.5 * rows):
         reasons[seen & ((left == 0) | (left + width == columns))] = "entering or leaving"
     whole = np.flatnonzero(reasons == "")
-    usual = median_filter(height[whole], size=31, mode="mirror")
+    usual = _moving_median(height[whole])
     reasons[whole[height[whole] < (1 - HEIGHT_SLACK) * usual]] = "part of the body missing"
     reasons[whole[height[whole] > (1 + HEIGHT_SLACK) * usual]] = "joined to something else"
 
@@ -61,6 +61,14 @@ def clean(walk: Walk) -> Walk:
         all_rows = masks.view(np.uint8).reshape(-1, columns)
         cv2.flip(all_rows, 1, dst=all_rows)
     return replace(walk, masks=masks, times=walk.times[kept], dropped=dropped, cleaned=True)
+
+
+def _moving_median(values: Integers, reach: int = 15) -> np.ndarray:
+    """Return the median around each value. SciPy 1.15 and 1.16 get it wrong in a short list."""
+    if len(values) == 0:
+        return values
+    windows = sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1)
+    return np.sort(windows, axis=1)[:, reach]
 
 
 def _heading(masks: Masks, boxes: np.ndarray) -> float:

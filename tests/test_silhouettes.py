@@ -98,3 +98,10 @@ def test_rescaling_is_scipys_bilinear_interpolation(height, width):
         )
         clear = np.abs(grey - 0.5) > 1e-9
         np.testing.assert_array_equal(ours[clear], grey[clear] > 0.5)
+
+
+@pytest.mark.parametrize("frames", range(9, 18))
+def test_a_short_walk_loses_only_its_broken_frame(frames):
+    masks = MASKS[:frames].copy()
+    masks[4, :60] = False
+    assert gc.clean(gc.Walk(masks)).dropped == {4: "part of the body missing"}
