@@ -28,6 +28,7 @@ OPEN_ARCHIVES = 3 + (os.cpu_count() or 1)  # each worker may be in an archive of
 DAMAGE = (EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 Member = zipfile.ZipInfo | tarfile.TarInfo
+Entry = tuple[str, Member, bool]  # a name, its record, and whether it is a folder
 _one_reader = threading.RLock()  # open archives are shared, and each has only one file position
 
 
@@ -81,23 +82,17 @@ class File:
             with blaming(self), io.FileIO(self.name) as stream:
                 yield from iter(lambda: stream.read(BLOCK), b"")
 
-    def members(self) -> list[tuple[str, Member, bool]]:
-        """List this archive's files and folders: the name, the record, and whether it is a folder."""
-        found: list[tuple[str, Member, bool]] = []
+    def members(self) -> list[Entry]:
+        """List this archive's files and folders."""
+        found = []
         with blaming(self), _one_reader:
             opened, room = self._opened(), _room(self)
-            for info in opened.infolist() if isinstance(opened, zipfile.ZipFile) else opened:
-                room -= _size(info)
+            is_zip = isinstance(opened, zipfile.ZipFile)
+            for name, member, is_folder in _list_zip(opened) if is_zip else _list_tar(opened):
+                room -= _size(member)
                 if room < 0:
                     raise UnusableWalk(f"{self}: expands to over {MAX_EXPANSION} times its size")
-                if isinstance(info, zipfile.ZipInfo):
-                    found.append((info.filename, info, info.is_dir()))
-                elif info.isfile() or info.isdir() or info.islnk():
-                    found.append((info.name, info, info.isdir()))
-            if isinstance(opened, tarfile.TarFile):  # tarfile takes a damaged header for the end
-                opened.fileobj.seek(opened.offset)
-                if not opened.fileobj.read(BLOCK).startswith(bytes(tarfile.BLOCKSIZE)):
-                    raise tarfile.ReadError("it is truncated or damaged")
+                found.append((name, member, is_folder))
         return found
 
     def _opened(self) -> Any:
@@ -113,6 +108,22 @@ def blaming(file: File | Path) -> Iterator[None]:
     except (OSError, *DAMAGE) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(":")
         raise UnusableWalk(f"{file}: cannot be read ({cause or 'it ends too soon'})") from error
+
+
+def _list_zip(opened: zipfile.ZipFile) -> Iterator[Entry]:
+    return ((info.filename, info, info.is_dir()) for info in opened.infolist())
+
+
+def _list_tar(opened: Any) -> Iterator[Entry]:
+    """A hard link gets the record of the file that it repeats. Symbolic links are not followed."""
+    records: dict[str, tarfile.TarInfo] = {}
+    for info in opened:
+        record = records[info.name] = records.get(info.linkname, info) if info.islnk() else info
+        if not (record.issym() or record.islnk() or record.isdev()):
+            yield info.name, record, record.isdir()
+    opened.fileobj.seek(opened.offset)  # tarfile takes a damaged header for the end, so we look
+    if not opened.fileobj.read(BLOCK).startswith(bytes(tarfile.BLOCKSIZE)):
+        raise tarfile.ReadError("it is truncated or damaged")
 
 
 def _size(member: Member) -> int:
