@@ -72,10 +72,10 @@ def test_no_room_for_the_copy_ends_the_run_and_counts_no_miss(frames, tmp_path, 
         def write(self, data):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", Full)
     (clip,) = gc.load_dataset(
         "casia-c", shutil.make_archive(tmp_path / "set", "gztar", tmp_path / "set")
     ).clips
+    monkeypatch.setattr(tempfile, "TemporaryFile", Full)
     with pytest.raises(gc.GaitError, match=r"set\.tar\.gz: .*No space") as caught:
         clip.source.load()
     assert not isinstance(caught.value, gc.UnusableWalk)
