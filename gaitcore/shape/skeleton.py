@@ -132,7 +132,7 @@ def _flat_pixels(fields: Floats, bodies: Masks, threshold: float, shed: int) -> 
         level = threshold * total / max(count, 1)
 
         for layer in range(min(shed, rows)):
-            body = _peel(body) if layer else inner
+            body = _peel(body) if layer else inner  # the first layer is already off
         for y in range(rows):
             for x in range(columns):
                 flat[f, y, x] = body[y, x] & (slope[y, x] < level)

@@ -48,7 +48,7 @@ def one_plane(image: Image.Image) -> np.ndarray:
         if opacity.min() < opacity.max():
             return opacity
     if is_deep(image):
-        return np.asarray(image, np.float32)
+        return np.nan_to_num(np.asarray(image, np.float32))
     return np.asarray(image if image.mode == "L" else image.convert("L"))
 
 

@@ -41,10 +41,9 @@ def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> lis
         return remembered(folder, method, content, lambda: [_describe_walk(walk(), method)])[0]
 
     keys = [repr(method.describer()) for method in methods]  # methods that agree share the work
+    one_each = dict(zip(keys, methods, strict=True))
     try:
-        shared = {
-            key: outcome(method) for key, method in dict(zip(keys, methods, strict=True)).items()
-        }
+        shared = {key: outcome(method) for key, method in one_each.items()}
         return [shared[key] for key in keys]
     except UnusableWalk as error:
         return [Outcome(reason=str(error))] * len(methods)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from time import perf_counter
 from typing import TypeVar
 
@@ -32,14 +33,14 @@ def in_parallel(
         raise GaitError("jobs cannot be 0")
     waiting, start = deque(clips), perf_counter()
     batch = 4 if len(clips) > 16 else 1  # so the passes of one video stay with one worker
-    can_move = _can_be_sent(job)
+    can_move = cache(lambda: _can_be_sent(job))
 
     def until_it_proves_long() -> Iterator[Clip]:
         while waiting:
             yield from (waiting.popleft() for _ in range(min(batch, len(waiting))))
             spent_s = perf_counter() - start
             left_s = spent_s * len(waiting) / (len(clips) - len(waiting))
-            if can_move and spent_s > TRIAL_S and left_s > LONG_S:
+            if spent_s > TRIAL_S and left_s > LONG_S and can_move():
                 return
 
     def run(some: Iterable[Clip], prefer: str) -> Iterator[Answer]:

@@ -35,6 +35,7 @@ SAVED_AS = {
     "16 bits": {"encode": lambda m: m * np.uint16(65535)},
     "16 bits, 0 and 1": {"encode": lambda m: m.astype(np.uint16)},
     "float": {"name": "{}.tif", "encode": lambda m: m.astype(np.float32)},
+    "float on NaN": {"name": "{}.tif", "encode": lambda m: np.where(m, 1, np.nan).astype("f4")},
     "RGB": {"encode": coloured([255] * 3, [0] * 3)},
     "RGB, 0 and 1": {"encode": coloured([1] * 3, [0] * 3)},
     "blue": {"encode": coloured([0, 0, 255], [0] * 3)},
