@@ -121,8 +121,7 @@ def cycle_weights(walk: Walk) -> Floats:
     # Count the frames at each phase, a frame away counting nothing, on three turns of the circle.
     phases = elapsed % period
     turns = np.sort(np.concatenate([phases - period, phases, phases + period]))
-    first, stop = np.searchsorted(turns, [phases - 1, phases + 1])
-    near = first[:, None] + np.arange((stop - first).max())
-    closeness = 1 - np.abs(turns.take(near, mode="clip") - phases[:, None])
-    weights = 1 / np.sum(closeness, axis=1, where=near < stop[:, None])
+    near = np.searchsorted(turns, phases[:, None] + [-1, 1])
+    crowding = [np.sum(1 - np.abs(turns[a:b] - p)) for (a, b), p in zip(near, phases, strict=True)]
+    weights = 1 / np.array(crowding)
     return weights / weights.sum()
