@@ -42,8 +42,9 @@ def simulated_runs() -> Runs:
 def beyond_runs() -> Runs:
     """Run our own methods on the simulated cohorts, matching walkers with runners too."""
     tum, ou = gc.simulate_dataset("tum-gaid"), gc.simulate_dataset("ou-isir-a")
+    teachers = {clip.subject for clip in gc.make_trials(ou)[0].development}
     held, tested = (
-        [c for c in ou.clips if (int(c.subject) <= 9) == side] for side in (True, False)
+        [c for c in ou.clips if (c.subject in teachers) == side] for side in (True, False)
     )
     speed_methods = {
         "transform": gc.Dynamics(),

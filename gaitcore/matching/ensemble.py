@@ -79,7 +79,7 @@ class Ensemble(Method):
         ]
         self.voters_ = {
             key: Voter().fit(samples, labels[present], len(self.people_))
-            for key, present, samples in self._pieces(walks)
+            for key, present, samples in self._pieces(walks, self._enrolled)
         }
         return self
 
@@ -93,7 +93,7 @@ class Ensemble(Method):
         total = np.zeros((len(probes), 1))
         strange = self.strangeness(probes) if self.distrust else np.zeros((len(probes), self.bands))
         trusted = STRANGE / np.maximum(strange, STRANGE)
-        for (view, band), present, samples in self._pieces(probes):
+        for (view, band), present, samples in self._pieces(probes, self._enrolled):
             weight = 1 if view == "dynamics" else trusted[present, band, None]
             found = self.voters_[view, band].cosines(samples)
             votes[present] += weight * (soft_votes(found) + 1e-3 * found)  # the cosine breaks ties
@@ -108,18 +108,14 @@ class Ensemble(Method):
             Of shape (probes, bands), from the head down. 1 is usual, and a bag gives several times
             that in the upper body.
         """
-        first = [
-            (key, samples)
-            for key, _, samples in self._pieces(probes)
-            if key[0] == self._enrolled[0]
-        ]
-        return np.column_stack([self.voters_[key].strangeness(samples) for key, samples in first])
+        bands = self._pieces(probes, self._enrolled[:1])
+        return np.column_stack([self.voters_[key].strangeness(part) for key, _, part in bands])
 
     def _pieces(
-        self, walks: Sequence[Description]
+        self, walks: Sequence[Description], views: Sequence[str]
     ) -> Iterator[tuple[tuple[str, int], list[int], Floats]]:
         """Yield each voter's name, which walks have its view, and its part of those walks."""
-        for view in self._enrolled:
+        for view in views:
             if present := [i for i, walk in enumerate(walks) if view in walk]:
                 whole = np.array([walks[i][view] for i in present])
                 if view == "dynamics":

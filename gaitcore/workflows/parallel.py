@@ -15,7 +15,7 @@ from tqdm import tqdm
 from gaitcore.errors import GaitError
 
 TRIAL_S = 1.5  # how long threads run before we judge their pace
-LONG_S = 8.0  # with more work left than this, processes are worth a second and 200 MB each
+LONG_S = 8.0  # with more work left than this, processes are worth a second and 300 MB each
 
 Clip = TypeVar("Clip")
 Answer = TypeVar("Answer")

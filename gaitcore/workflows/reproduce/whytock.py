@@ -49,11 +49,11 @@ def whytock_table_1(results: Mapping[str, Result], k: int = 1) -> Table:
 
 def whytock_table_2(results: Mapping[str, Result]) -> Table:
     """Return Table 2, in which the other authors' methods are quoted."""
-    rows = [
+    quoted = [
         [f"{row['method']} (quoted)", *_cells(None, 1, row)]
         for row in published_table("whytock-table-2")
     ]
-    rows.append(["SVIM t=5", *_cells(results["SVIM t=5"], 1, whytock_rows()["SVIM t=5"])])
+    rows = [*quoted, *whytock_table_1({"SVIM t=5": results["SVIM t=5"]}).rows]
     caption = f"Rank-1 %. Ours: {results['SVIM t=5'].about}. [Published.] Quoted ones were not run."
     return Table("whytock-table-2", "Whytock et al., Table 2", caption, ["method", *COLUMNS], rows)
 
