@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gaitcore.errors import GaitError
+from gaitcore.levels import as_grey, to_masks
 
 Masks = NDArray[np.bool_]
 Floats = NDArray[np.floating]
@@ -34,7 +35,8 @@ class Walk:
     """One pass of one person, seen from the side.
 
     Attributes:
-        masks: Booleans of shape (frames, rows, columns), true on the body.
+        masks: Booleans of shape (frames, rows, columns), true on the body. Other numbers are
+            thresholded as the frames in a file are, and small frames with grey edges are enlarged.
         times: The time of each frame, counted in frames. Gaps are missing or dropped frames.
             By default 0, 1, 2, ...
         fps: Frames a second, if known. Recognition does not need it.
@@ -53,7 +55,10 @@ class Walk:
     cleaned: bool = False
 
     def __post_init__(self) -> None:
-        self.masks = frames_of(as_masks(self.masks))
+        given = np.asarray(self.masks)
+        self.masks = frames_of(as_masks(given))
+        if given.dtype != bool and len(self.masks):
+            self.masks = np.array(to_masks([as_grey(frame) for frame in frames_of(given)]))
         self.times = np.asarray(self.times) if len(self.times) else np.arange(len(self.masks))
         if len(self.times) != len(self.masks) or np.any(np.diff(self.times) <= 0):
             raise GaitError("a walk needs one time for each frame, in rising order")

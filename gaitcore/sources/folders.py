@@ -3,40 +3,49 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gaitcore.errors import GaitError, UnusableWalk
+from gaitcore.silhouettes import MIN_FRAMES
 from gaitcore.sources.files import File, blaming
+from gaitcore.sources.stacks import STACKS
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".gif", ".webp")
 VIDEOS = (".mp4", ".m4v", ".mov", ".avi", ".webm", ".mkv")
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_NESTING = 3
 
+Files = File | list[File]  # one clip: a file that holds all its frames, or a file for each
+
 
 @dataclass(frozen=True)
 class Folder:
-    """The images and videos that lie directly in one folder.
+    """The images and clips that lie directly in one folder.
 
     Attributes:
         where: The folder's full name, for messages.
         parts: The names that lead to it. An archive counts as a folder without its extension.
         images: Its image files, in the order that is quickest to read.
-        videos: Its video files.
+        clips: Its files that each hold a whole clip: videos, and stacks of frames.
     """
 
     where: str
     parts: tuple[str, ...]
     images: list[File]
-    videos: list[File]
+    clips: list[File]
+
+    @property
+    def files(self) -> Files:
+        """The clip, in a folder from `scan_clips`."""
+        return self.clips[0] if self.clips else self.images
 
 
 def _folder(where: str, parts: tuple[str, ...], files: list[File]) -> Folder:
-    images, videos = (
-        [f for f in files if f.name.lower().endswith(ends)] for ends in (IMAGES, VIDEOS)
+    images, clips = (
+        [f for f in files if f.name.lower().endswith(ends)] for ends in (IMAGES, VIDEOS + STACKS)
     )
-    return Folder(where, parts, images, videos)
+    return Folder(where, parts, images, clips)
 
 
 def scan(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
@@ -56,13 +65,15 @@ def scan(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
 
 
 def scan_clips(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
-    """Scan as `scan` does, but yield each video as if it were a folder of its own."""
+    """Scan as `scan` does, but yield each video or stack as if it were a folder of its own."""
     for found in scan(path):
-        if isinstance(found, GaitError) or not found.videos:
+        if isinstance(found, GaitError) or not found.clips:
             yield found
             continue
-        for video in found.videos:  # pictures beside a video are its thumbnails, not a walk
-            yield Folder(str(video), (*found.parts, Path(video.name).name), [], [video])
+        if len(found.images) >= max(MIN_FRAMES, 2 * len(found.clips)):  # fewer are thumbnails
+            yield replace(found, clips=[])
+        for clip in found.clips:
+            yield Folder(str(clip), (*found.parts, Path(clip.name).name), [], [clip])
 
 
 def _is_hidden(name: str) -> bool:
@@ -91,7 +102,7 @@ def _scan_directory(
         elif name.lower().endswith(ARCHIVES):
             is_leaf = False
             yield from _scan_archive(File(full), parts, 1)
-        elif name.lower().endswith(IMAGES + VIDEOS):
+        elif name.lower().endswith(IMAGES + VIDEOS + STACKS):
             files.append(File(full))
     if files or is_leaf:
         yield _folder(str(path), parts, files)
@@ -128,7 +139,7 @@ def _scan_archive(
         elif name.lower().endswith(ARCHIVES):
             parents.add(names[:-1])
             yield from _scan_archive(file, lead_to(names[:-1]), depth + 1)
-        elif name.lower().endswith(IMAGES + VIDEOS):
+        elif name.lower().endswith(IMAGES + VIDEOS + STACKS):
             folders[names[:-1]].append(file)
     for names, files in folders.items():
         if files or names not in parents:

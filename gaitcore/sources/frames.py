@@ -1,17 +1,20 @@
-"""A folder of silhouette images to a walk."""
+"""Silhouettes to a walk: a folder of images, or one file that holds a stack of them."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from natsort import index_natsorted, ns
 
 from gaitcore.errors import GaitError, UnusableWalk
+from gaitcore.levels import is_silhouette, to_masks
 from gaitcore.sources.files import File
-from gaitcore.sources.folders import scan
-from gaitcore.sources.images import is_deep, one_plane, opened_image, to_mask
+from gaitcore.sources.folders import ARCHIVES, Files, scan_clips
+from gaitcore.sources.images import is_deep, one_plane, opened_image
+from gaitcore.sources.stacks import is_stack, read_stack
 from gaitcore.walk import MAX_WALK_PIXELS, Integers, Walk
 
 SIMULATOR = "gaitcore simulator"  # how simulated frames name their maker, in their metadata
@@ -19,35 +22,39 @@ MAX_FRAME_GAP = 1000  # numbers further apart than this many frames are not fram
 
 
 def read_walk(path: str | os.PathLike) -> Walk:
-    """Read one walk from a folder, or an archive, of silhouette images.
+    """Read one walk's silhouettes.
 
     Args:
-        path: The folder or archive. A wrapping folder and stray files do no harm.
+        path: A folder or an archive of images, or a ``.pkl``, ``.npy`` or ``.npz`` file of frames.
+            A wrapping folder and stray files do no harm.
 
     Raises:
-        GaitError: If there is not exactly one folder of images, or an image is unusable.
+        GaitError: If there is not exactly one walk, or a file is unusable.
     """
-    return read_frames(frames_in(path))
+    return read_frames(files_of(path))
 
 
-def frames_in(path: str | os.PathLike) -> list[File]:
-    """Return the images in the one folder of them that `path` holds."""
-    folders = []
-    for found in scan(path):
+def files_of(path: str | os.PathLike) -> Files:
+    """Return the one clip that a path stands for: a file, or the frames in a folder."""
+    if Path(path).is_file() and not os.fspath(path).lower().endswith(ARCHIVES):
+        return File(os.fspath(path))
+    clips = []
+    for found in scan_clips(path):
         if isinstance(found, GaitError):
             raise found
-        if found.images:
-            folders.append(found)
-    if len(folders) != 1:
-        raise GaitError(f"{path}: holds {len(folders)} folders of images, and a walk is one")
-    return folders[0].images
+        if found.files:
+            clips.append(found)
+    clips = [clip for clip in clips if clip.images] or clips  # frames come before a preview of them
+    if len(clips) != 1:
+        raise GaitError(f"{path}: holds {len(clips)} folders of images or other clips, not one")
+    return clips[0].files
 
 
 @dataclass(frozen=True)
 class FrameSource:
-    """A walk that is stored as image files, not yet read."""
+    """A walk that is stored as silhouettes, not yet read."""
 
-    files: list[File]
+    files: Files
     speed: str | None = None
 
     def load(self) -> Walk:
@@ -57,34 +64,46 @@ class FrameSource:
     def content(self) -> Iterator[bytes]:
         """Yield all that the walk is made from."""
         yield repr(self.speed).encode()
-        for file in self.files:
-            yield from (ascii(file.stem).encode(), file.read())
+        if isinstance(self.files, File):
+            yield from self.files.blocks()
+        else:
+            for file in self.files:
+                yield from (ascii(file.stem).encode(), file.read())
 
 
-def read_frames(files: Sequence[File], speed: str | None = None) -> Walk:
-    """Decode image files, in the natural order of their names, into a walk with a speed label."""
+def read_frames(files: Files, speed: str | None = None) -> Walk:
+    """Decode a stack, or image files in the natural order of their names, into a walk."""
+    if isinstance(files, File):
+        if not is_stack(files):
+            raise UnusableWalk(f"{files}: not a stack of silhouettes; for a video, use read_clip")
+        greys = read_stack(files)
+        return Walk(_joined(greys, [f"{files}, frame {i}" for i in range(len(greys))]), speed=speed)
     if not files:
         raise UnusableWalk("no images in the folder")
-    names = [file.stem for file in files]
-    order = index_natsorted(names, alg=ns.IGNORECASE)
-    simulated = False
-    for file, place in zip(files, np.argsort(order).tolist(), strict=True):
+
+    greys, simulated = [], False
+    for file in files:  # in the order that is quickest to read
         with opened_image(file) as image:
-            grey = one_plane(image)
+            greys.append(one_plane(image))
         simulated |= image.info.get("Software") == SIMULATOR
-        if file is files[0]:
-            if grey.size * len(files) > MAX_WALK_PIXELS:
-                raise UnusableWalk(
-                    f"{file}: {len(files)} frames of this size pass the limit of "
-                    f"{MAX_WALK_PIXELS:,} pixels a walk"
-                )
-            masks = np.empty((len(files), *grey.shape), bool)
-        if grey.shape != masks.shape[1:]:
-            here, first = (f"{shape[-1]} x {shape[-2]}" for shape in (grey.shape, masks.shape))
-            raise UnusableWalk(f"{file}: mixed frame sizes, {here} here but {first} in {files[0]}")
-        if not to_mask(grey, masks[place]):
-            raise UnusableWalk(f"{file}: looks like a photograph, not a two-level silhouette")
-    return Walk(masks, frame_times([names[i] for i in order]), speed=speed, simulated=simulated)
+        if greys[-1].size * len(files) > MAX_WALK_PIXELS:
+            raise UnusableWalk(
+                f"{file}: {len(files)} frames of this size pass the limit of "
+                f"{MAX_WALK_PIXELS:,} pixels a walk"
+            )
+    order = index_natsorted([file.stem for file in files], alg=ns.IGNORECASE)
+    masks = _joined([greys[i] for i in order], [files[i] for i in order])
+    times = frame_times([files[i].stem for i in order])
+    return Walk(masks, times, speed=speed, simulated=simulated)
+
+
+def _joined(greys: Sequence[np.ndarray], names: Sequence[object]) -> np.ndarray:
+    """Threshold the frames, and make one array of them."""
+    for grey, name in zip(greys, names, strict=True):
+        if grey.shape != greys[0].shape:
+            here, first = (f"{image.shape[1]} x {image.shape[0]}" for image in (grey, greys[0]))
+            raise UnusableWalk(f"{name}: mixed frame sizes, {here} here but {first} in {names[0]}")
+    return np.array(to_masks(greys, names))
 
 
 def frame_times(names: Sequence[str]) -> Integers:
@@ -108,12 +127,14 @@ def frame_times(names: Sequence[str]) -> Integers:
     return np.arange(len(names))
 
 
-def are_silhouettes(files: Sequence[File]) -> bool:
-    """Tell a folder of masks from one of colour or depth frames, by most of a few samples."""
+def are_silhouettes(files: Files) -> bool:
+    """Tell masks from a video, or from colour or depth frames, by most of a few samples."""
+    if isinstance(files, File):
+        return is_stack(files)
     raw = []
     for file in files[:: len(files) // 3 + 1]:
         with opened_image(file) as image:
             grey = one_plane(image)
         depth = is_deep(image) and len(np.unique(grey)) > 2
-        raw.append(depth or not to_mask(grey, np.empty(grey.shape, bool)))
+        raw.append(depth or not is_silhouette(grey))
     return 2 * sum(raw) <= len(raw)

@@ -13,7 +13,7 @@ def gallery_clips(path: str | os.PathLike) -> tuple[list[tuple[str, Folder]], li
     """Return each clip with its person's name, and a line for everything that had to be left out."""
     found = list(scan_clips(path))
     problems = [str(each) for each in found if isinstance(each, GaitError)]
-    clips = [each for each in found if isinstance(each, Folder) and (each.videos or each.images)]
+    clips = [each for each in found if isinstance(each, Folder) and each.files]
 
     # People are at the first level at which the paths differ, so wrapping folders do no harm.
     levels = zip(*(clip.parts for clip in clips), strict=False)
@@ -23,7 +23,7 @@ def gallery_clips(path: str | os.PathLike) -> tuple[list[tuple[str, Folder]], li
 
     named = []
     for clip in natsorted(clips, key=lambda clip: clip.parts):
-        if len(clip.parts) > level + bool(clip.videos):
+        if len(clip.parts) > level + bool(clip.clips):
             named.append((clip.parts[level], clip))
         else:
             problems.append(f"{clip.where}: not in a folder named after a person")

@@ -9,8 +9,10 @@ from natsort import natsorted
 
 from gaitcore.dataset import Clip, Dataset
 from gaitcore.errors import GaitError, some
+from gaitcore.sources.files import File
 from gaitcore.sources.folders import Folder, scan_clips
 from gaitcore.sources.frames import FrameSource
+from gaitcore.sources.stacks import is_stack
 from gaitcore.sources.video.footage import PassSource
 
 
@@ -135,7 +137,7 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
             subject = others.pop(match.re.groupindex["subject"] - 1)
             label = subject, "/".join(others)
             walks[label] = _one_of(walks.get(label, folder), folder)
-        elif (folder.images or folder.videos) and not _match(layout.unused, folder):
+        elif folder.files and not _match(layout.unused, folder):
             strays.append(folder.where)
 
     if not walks and unreadable and not strays:
@@ -155,10 +157,10 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
 
 
 def _clips(layout: Layout, subject: str, sequence: str, folder: Folder) -> list[Clip]:
-    if not folder.videos and not layout.raw_frames:
-        source = FrameSource(folder.images, layout.speed(sequence))
+    files = folder.files
+    if is_stack(files) if isinstance(files, File) else not layout.raw_frames:
+        source = FrameSource(files, layout.speed(sequence))
         return [Clip(subject, sequence, folder.where, source)]
-    files = folder.videos[0] if folder.videos else folder.images
     names = [sequence]
     if layout.passes > 1:
         names = [f"{sequence}/{n + 1}" for n in range(layout.passes)]
@@ -169,14 +171,21 @@ def _clips(layout: Layout, subject: str, sequence: str, folder: Folder) -> list[
 
 
 def _match(pattern: str, folder: Folder) -> re.Match | None:
-    return re.fullmatch(f"(?:.*/)?{pattern}", "/".join(folder.parts), re.IGNORECASE)
+    """Match a clip's path. A stack may be named after its walk, or lie in the walk's folder."""
+    paths = [folder.parts]
+    if folder.clips and is_stack(folder.clips[0]):
+        paths += [(*folder.parts[:-1], folder.clips[0].stem), folder.parts[:-1]]
+    matches = (re.fullmatch(f"(?:.*/)?{pattern}", "/".join(p), re.IGNORECASE) for p in paths)
+    return next(filter(None, matches), None)
 
 
 def _one_of(first: Folder, second: Folder) -> Folder:
     """Accept a walk twice only if it is a copy, as when an archive lies beside its contents."""
+    if first.images and second.clips and second.parts[:-1] == first.parts:
+        return first  # a folder's frames come before a stack that was made from them
     if first is not second:
         contents = [
-            {file.stem: list(file.blocks()) for file in each.images + each.videos}
+            {file.stem: list(file.blocks()) for file in each.images + each.clips}
             for each in (first, second)
         ]
         if contents[0] != contents[1]:

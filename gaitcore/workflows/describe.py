@@ -9,7 +9,9 @@ from gaitcore.dataset import Clip
 from gaitcore.errors import GaitError, UnusableWalk
 from gaitcore.matching.method import Description, Method
 from gaitcore.silhouettes import clean
-from gaitcore.sources.video.footage import Files, content_of, files_of, read_footage
+from gaitcore.sources.folders import Files
+from gaitcore.sources.frames import FrameSource, files_of
+from gaitcore.sources.video.footage import read_footage
 from gaitcore.walk import Walk
 from gaitcore.workflows import storage
 from gaitcore.workflows.outcomes import Outcome, remembered
@@ -69,7 +71,7 @@ def _describe_passes(
         return str(error)
 
     def content() -> str:
-        return "passes " + storage.digest(content_of(files))
+        return "passes " + storage.digest(FrameSource(files).content())
 
     def outcome(walk: Walk) -> Outcome:
         try:

@@ -84,7 +84,7 @@ class Gallery:
         clips, problems = gallery_clips(folder)
         self.notes = [f"unusable: {problem}" for problem in problems]
         self._walks: list[tuple[str, Description]] = []
-        described = self._describe([c.videos[0] if c.videos else c.images for _, c in clips])
+        described = self._describe([c.files for _, c in clips])
         for (person, clip), passes in zip(clips, described, strict=True):
             if isinstance(passes, str):
                 self.notes.append(f"unusable: {naming(clip.where, passes)}")

@@ -14,8 +14,8 @@ from gaitcore.dynamics.signals import analyse
 from gaitcore.errors import UnusableWalk, naming
 from gaitcore.silhouettes import clean
 from gaitcore.sources.files import File
-from gaitcore.sources.frames import are_silhouettes
-from gaitcore.sources.video.footage import files_of, open_stream, read_footage
+from gaitcore.sources.frames import are_silhouettes, files_of
+from gaitcore.sources.video.footage import open_stream, read_footage
 
 SHOWN = 8
 
@@ -68,7 +68,7 @@ def inspect_clip(
     picks = [(len(walk) - stop) // 2 + i * stop // SHOWN for i in range(SHOWN)]
     times = walk.times[picks].tolist()
     pictures = dict(zip(raw.times.tolist(), raw.masks, strict=True))
-    if isinstance(files, File) or not are_silhouettes(files):
+    if not are_silhouettes(files):
         so_far = takewhile(lambda frame: frame[0] <= times[-1], open_stream(files).frames)
         pictures |= {time: picture for time, picture in so_far if time in times}
     title = Path(path).name + (" (simulated)" if walk.simulated else "")

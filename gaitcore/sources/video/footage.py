@@ -4,20 +4,17 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from pathlib import Path
 
 import numpy as np
 
 from gaitcore.errors import UnusableWalk
 from gaitcore.sources.files import File
-from gaitcore.sources.folders import ARCHIVES
-from gaitcore.sources.frames import FrameSource, are_silhouettes, frames_in, read_frames
+from gaitcore.sources.folders import Files
+from gaitcore.sources.frames import FrameSource, are_silhouettes, files_of, read_frames
 from gaitcore.sources.video.decode import Stream, open_frames, open_video
 from gaitcore.sources.video.segment import foreground
 from gaitcore.sources.video.tracks import Track, follow, split_into_passes
 from gaitcore.walk import Walk
-
-Files = File | list[File]  # a video, or the frames in a folder
 
 
 @dataclass
@@ -55,12 +52,6 @@ def read_clip(path: str | os.PathLike, *, subtractor: str = "median") -> Footage
     return read_footage(files_of(path), subtractor)
 
 
-def files_of(path: str | os.PathLike) -> Files:
-    """Return the video file, or the frames, that a path stands for."""
-    is_video = Path(path).is_file() and not os.fspath(path).lower().endswith(ARCHIVES)
-    return File(os.fspath(path)) if is_video else frames_in(path)
-
-
 def open_stream(files: Files) -> Stream:
     """Start to decode a video or a folder of frames."""
     return open_video(files) if isinstance(files, File) else open_frames(files)
@@ -68,7 +59,7 @@ def open_stream(files: Files) -> Stream:
 
 def read_footage(files: Files, subtractor: str = "median") -> Footage:
     """Do `read_clip`'s work on files that are already found."""
-    if not isinstance(files, File) and are_silhouettes(files):
+    if are_silhouettes(files):
         return Footage([partial(read_frames, files)])
     return find_passes(open_stream(files), subtractor)
 
@@ -95,11 +86,6 @@ def find_passes(stream: Stream, subtractor: str = "median") -> Footage:
         note = f"{others} passes of smaller or simultaneous figures were left out as bystanders'"
         footage.notes.append(note)
     return footage
-
-
-def content_of(files: Files) -> Iterator[bytes]:
-    """Return all that a clip is made from."""
-    return files.blocks() if isinstance(files, File) else FrameSource(files).content()
 
 
 @dataclass(frozen=True)
@@ -134,7 +120,7 @@ class PassSource:
     def content(self) -> Iterator[bytes]:
         """Yield all that the pass is made from."""
         yield f"pass {self.index} of {self.expected}".encode()
-        yield from content_of(self.files)
+        yield from FrameSource(self.files).content()
 
 
 @lru_cache(maxsize=16)
