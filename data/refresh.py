@@ -13,7 +13,7 @@ from pathlib import Path
 import gaitcore as gc
 from gaitcore.evaluation import stored
 from gaitcore.evaluation.protocols import speed_pairs
-from gaitcore.evaluation.variants import ensemble_variants, kovac_variants, whytock_variants
+from gaitcore.evaluation.variants import choice_variants
 from gaitcore.workflows.benchmark import describe_trials
 from gaitcore.workflows.storage import write_whole
 
@@ -25,16 +25,38 @@ SLACK = 0.01  # the share of probes that another processor's rounding may turn f
 Runs = Iterator[tuple[str, str, dict[str, gc.Result]]]
 
 
+def choices(*papers: str) -> dict[str, gc.Method]:
+    """Return the variants that answer the papers' open choices in other ways, by stored name."""
+    return {
+        f"{name}, {answer}": method
+        for paper in papers
+        for answers in choice_variants(paper).values()
+        for answer, variants in answers.items()
+        for name, method in variants.items()
+    }
+
+
+def run(dataset: gc.Dataset, methods: dict[str, gc.Method]) -> dict[str, gc.Result]:
+    """Compare methods by name."""
+    return dict(zip(methods, gc.compare(dataset, list(methods.values())), strict=True))
+
+
 def real_runs(folder: Path) -> Runs:
     """Run every variant on each real data set."""
-    for name, (file, _, subset) in REAL.items():
-        methods = whytock_variants() | kovac_variants() | ensemble_variants()
-        results = gc.compare(gc.load_dataset(name, folder / file), list(methods.values()))
-        yield name, subset, dict(zip(methods, results, strict=True))
+    others = choices("tum-gaid", "ou-isir-a")
+    for name, (file, subset) in REAL.items():
+        methods = gc.whytock_variants() | (gc.screened_variants() if name == "casia-b" else {})
+        methods |= gc.kovac_variants() | gc.improved_variants() | gc.ensemble_variants()
+        results = run(gc.load_dataset(name, folder / file), methods | others)
+        yield name, subset, {key: results[key] for key in methods}
+        yield f"choices-{name}", subset, {key: results[key] for key in others}
 
 
 def simulated_runs() -> Runs:
-    """Run what ``gaitcore reproduce`` runs."""
+    """Run the open choices on the simulated cohorts, and then what ``gaitcore reproduce`` runs."""
+    for name in ("tum-gaid", "ou-isir-a"):
+        results = run(gc.simulate_dataset(name), choices(name))
+        yield f"choices-{name}", f"{next(iter(results.values())).about}, seed 0", results
     for name, results in gc.reproduce().results.items():
         yield f"simulated-{name}", f"{next(iter(results.values())).about}, seed 0", results
 
@@ -47,13 +69,13 @@ def beyond_runs() -> Runs:
         [c for c in ou.clips if (c.subject in teachers) == side] for side in (True, False)
     )
     speed_methods = {
-        "transform": gc.Dynamics(),
+        "transform, scaled": gc.Dynamics(),
         "anyspeed": gc.AnySpeed(),
         "anyspeed without personal": gc.AnySpeed(personal=False),
         "ensemble": gc.Ensemble(),
     }
     for dataset, trials, methods in (
-        (tum, gc.make_trials(tum), ensemble_variants()),
+        (tum, gc.make_trials(tum), gc.ensemble_variants()),
         (ou, speed_pairs(held, tested, [range(2, 11)]), speed_methods),
     ):
         described = describe_trials(dataset, trials, list(methods.values()), jobs=-1, cached=True)
@@ -93,7 +115,7 @@ def main() -> None:
         "simulated": simulated_runs(),
         "beyond": beyond_runs(),
     }
-    runs = [run for kind in args.only or kinds for run in kinds[kind]]
+    runs = (each for kind in args.only or kinds for each in kinds[kind])
     if args.check:
         stale = [name for name, _, results in runs if is_stale(gc.stored_results(name), results)]
         sys.exit(f"stale, so run the refresh: {', '.join(stale)}" if stale else 0)

@@ -10,12 +10,18 @@ from gaitcore.evaluation.claims import Filter, Group, speeds
 from gaitcore.evaluation.stored import REAL_SETS
 from gaitcore.speeds import RUNNING_FROM_KMH, kmh
 
-from . import REAL
+# What the simulator was calibrated on: the file or folder, and the start of its usual walks' names.
+CALIBRATED_ON = {
+    "casia-a": ("casia-a.zip", "00"),
+    "casia-b": ("casia-b", "nm"),
+    "casia-c": ("casia-c.zip", "fn"),
+}
 
 
 def summary() -> str:
     """Return the table of rank-1, from the stored results."""
-    shown = ["GEI", "GVI", "SEIM t=5", "SVIM t=5", *gc.kovac_variants(), "anyspeed", "ensemble"]
+    shown = ["GEI", "GVI", "SEIM t=5", "SVIM t=5", *gc.kovac_variants()]
+    shown += ["transform, scaled", "transform + compact fusion", "anyspeed", "ensemble"]
     runs = {name: gc.stored_results(name) for name in REAL_SETS}
     for name in ("tum-gaid", "ou-isir-a"):
         both = gc.stored_results(f"simulated-{name}") | gc.stored_results(f"beyond-{name}")
@@ -45,15 +51,14 @@ def _groups(result: gc.Result) -> dict[str, Filter]:
             "running": speeds(8, 10),
             "walkers against runners": mixed,
         }
-    apart = result.conditions() if result.dataset in ("casia-c", "kth") else []
+    apart = result.conditions() if result.dataset in ("casia-b", "casia-c", "kth") else []
     return {condition: only(condition) for condition in apart} | {"all": lambda *pair: True}
 
 
 def calibration(folder: Path) -> str:
     """Return the table that sets the simulator beside CASIA, which was filmed at 25 frames a second."""
     columns = {}
-    for name in ("casia-a", "casia-b", "casia-c"):
-        file, usual, _ = REAL[name]
+    for name, (file, usual) in CALIBRATED_ON.items():
         clips = [
             c for c in gc.load_dataset(name, folder / file).clips if c.sequence.startswith(usual)
         ]

@@ -43,6 +43,8 @@ from .errors import GaitError as GaitError
 from .errors import UnusableWalk as UnusableWalk
 from .evaluation.claims import CLAIMS as CLAIMS
 from .evaluation.claims import Claim as Claim
+from .evaluation.evidence import Evidence as Evidence
+from .evaluation.evidence import gather_evidence as gather_evidence
 from .evaluation.metrics import rank_k as rank_k
 from .evaluation.metrics import ranks as ranks
 from .evaluation.metrics import weighted_average as weighted_average
@@ -58,6 +60,7 @@ from .evaluation.statistics import paired_difference as paired_difference
 from .evaluation.statistics import rank_interval as rank_interval
 from .evaluation.stored import stored_results as stored_results
 from .evaluation.variants import ensemble_variants as ensemble_variants
+from .evaluation.variants import improved_variants as improved_variants
 from .evaluation.variants import kovac_variants as kovac_variants
 from .evaluation.variants import screened_variants as screened_variants
 from .evaluation.variants import whytock_variants as whytock_variants
@@ -127,6 +130,7 @@ from .workflows.identify import Gallery as Gallery
 from .workflows.identify import Identification as Identification
 from .workflows.inspection import inspect_clip as inspect_clip
 from .workflows.reproduce.findings import claims_table as claims_table
+from .workflows.reproduce.findings import conditions_table as conditions_table
 from .workflows.reproduce.kovac import kovac_speed_table as kovac_speed_table
 from .workflows.reproduce.kovac import kovac_table_7 as kovac_table_7
 from .workflows.reproduce.run import Reproduction as Reproduction

@@ -61,6 +61,7 @@ def build_parser() -> Parser:
     add("--quick", dest="size", action="store_const", const="quick", help="five people only")
     add("--full", dest="size", action="store_const", const="full", help="sweep t on everybody")
     add = command.add_argument
+    add("--casia-b", metavar="PATH", help="your copy of CASIA-B, to run both papers on it too")
     add("--tum-gaid", metavar="PATH", help="your copy of TUM GAID (default: simulated)")
     add("--ou-isir-a", metavar="PATH", help="your copy of OU-ISIR A (default: simulated)")
     add("--out", metavar="DIR", help="where to write (default: within gaitcore-results)")
@@ -116,15 +117,14 @@ def build_parser() -> Parser:
 
 
 def run_reproduce(args: argparse.Namespace) -> None:
-    """Print both papers' tables, and write the report."""
-    paths = {"tum_gaid": args.tum_gaid, "ou_isir_a": args.ou_isir_a}
+    """Print the main findings, and write the report."""
+    paths = {"tum_gaid": args.tum_gaid, "ou_isir_a": args.ou_isir_a, "casia_b": args.casia_b}
     name = "-".join([args.size, *(key for key, path in paths.items() if path)])
     out = Path(args.out or f"gaitcore-results/{name}")
     out.mkdir(parents=True, exist_ok=True)  # fail now, not after the work
     found = gaitcore.reproduce(args.size, **paths, jobs=args.jobs, cached=not args.no_cache)
     report = found.write(out)
-    tables = [section for section in found.sections if isinstance(section, gaitcore.Table)]
-    print(*tables, "\n".join(found.notes), f"Figures and all tables: {report}", sep="\n\n")
+    print(found.summary(), f"All tables, figures and missing walks: {report}", sep="\n\n")
 
 
 def run_benchmark(args: argparse.Namespace) -> None:

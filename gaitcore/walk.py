@@ -1,6 +1,8 @@
 """A walk: one pass of one person, as a stack of binary masks."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +13,7 @@ from gaitcore.levels import as_grey, to_masks
 Masks = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
+T = TypeVar("T")
 
 MAX_WALK_PIXELS = 1_000_000_000  # a walk is held in memory, at one byte a pixel
 
@@ -53,6 +56,7 @@ class Walk:
     dropped: dict[int, str] = field(default_factory=dict)
     simulated: bool = False
     cleaned: bool = False
+    _shared: dict[Hashable, Any] | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         given = np.asarray(self.masks)
@@ -65,3 +69,16 @@ class Walk:
 
     def __len__(self) -> int:
         return len(self.masks)
+
+    def share_work(self) -> "Walk":
+        """Promise that this walk will not change, so that `once` may remember its answers."""
+        self._shared = {}
+        return self
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return `compute`'s answer. Several methods that ask for the same `key` may share it."""
+        if self._shared is None:
+            return compute()
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]

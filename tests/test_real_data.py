@@ -37,6 +37,14 @@ def test_rank_1(real_data, tmp_path, dataset, file, method, probes, floor):
     assert gc.rank_k(places) >= floor
 
 
+def test_the_main_claim_on_all_of_casia_b(real_data):
+    gei, svim = gc.compare(gc.load_dataset("casia-b", real_data / "casia-b-64"), ["gei", "svim"])
+    assert len(svim.probes) == 124 * 6
+    for condition, floor in {"normal": 95, "bag": 80, "coat": 50}.items():
+        assert svim.rate(1, condition) >= floor
+    assert svim.rate(1, "coat") > 2 * gei.rate(1, "coat")
+
+
 def test_the_solver_on_real_frames(real_data):
     masks = gc.normalise(
         gc.load_dataset("casia-c", real_data / "casia-c.zip").clips[40].source.load()

@@ -31,12 +31,15 @@ def template_grid(templates: Mapping[str, Mapping[str, Floats]], origin: str) ->
 def sweep_plot(results: Mapping[str, Result]) -> Figure:
     """Draw rank-1 against t: Whytock et al.'s Figure 11, with the values that their table gives."""
     figure, axes = panels(1, 2, size=(9, 3.8), sharey=True)
-    printed = whytock_rows()
+    printed, is_tum_gaid = whytock_rows(), results["SVIM t=5"].dataset == "tum-gaid"
     for ax, kind in zip(axes, ("SEIM", "SVIM"), strict=True):
         sweep = [results[f"{kind} t={t:g}"] for t in SWEEP_T]
         for i, condition in enumerate([*sweep[0].conditions(), None]):
             colour = COLOURS[i] if condition else "black"
-            rates = [r.rate(1, condition) if condition else average_as_published(r) for r in sweep]
+            rates = [
+                average_as_published(r) if is_tum_gaid and not condition else r.rate(1, condition)
+                for r in sweep
+            ]
             ax.plot(
                 rates,
                 color=colour,
@@ -45,15 +48,10 @@ def sweep_plot(results: Mapping[str, Result]) -> Figure:
                 lw=1 if condition else 2.5,
                 label=condition or "average",
             )
-        averages = [float(printed[f"{kind} t={t:g}"]["average"]) for t in TABLE_T]
-        ax.plot(
-            [SWEEP_T.index(t) for t in TABLE_T],
-            averages,
-            "k*",
-            ms=13,
-            mfc="white",
-            label="average,\npublished",
-        )
+        if is_tum_gaid:
+            averages = [float(printed[f"{kind} t={t:g}"]["average"]) for t in TABLE_T]
+            at = [SWEEP_T.index(t) for t in TABLE_T]
+            ax.plot(at, averages, "k*", ms=13, mfc="white", label="average,\npublished")
         ax.set_xticks(range(len(SWEEP_T)), [f"{t:g}" for t in SWEEP_T])
         ax.set(title=f"{kind} ({sweep[0].origin})", xlabel="t (px²)", ylim=(-3, 103))
     axes[0].set_ylabel("rank-1 (%)")

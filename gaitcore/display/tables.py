@@ -41,6 +41,7 @@ class Table:
         caption: What it shows, and whether that is published, simulated or measured on real data.
         headers: The columns' names.
         rows: The cells. A `Pair` is shown as ``ours [published]``, and takes two columns in CSV.
+        origin: Where our figures come from, such as ``"simulated"``.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Table:
     caption: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Any]]
+    origin: str = "ours"
 
     def _body(self, form: str, **options: Any) -> str:
         cells = [[f"{c:.1f}" if isinstance(c, float) else str(c) for c in row] for row in self.rows]
@@ -63,18 +65,20 @@ class Table:
         """Return the table as a section of a page."""
         return f"<h2>{escape(self.title)}</h2><p>{escape(self.caption)}</p>{self._body('html')}"
 
-    def csv(self, origin: str) -> str:
-        """Return the table as CSV, with `origin` in the names of the columns that are ours."""
+    def csv(self, origin: str | None = None) -> str:
+        """Return the table as CSV, with the origin in the names of the columns that are ours."""
+        columns: list[list] = []
+        for header, *cells in zip(self.headers, *self.rows, strict=True):
+            if not isinstance(cells[0], Pair):
+                columns.append([header, *cells])
+                continue
+            ours, published = zip(*cells, strict=True)
+            columns.append([f"{header} ({origin or self.origin})", *ours])
+            if any(figure is not None for figure in published):
+                columns.append([f"{header} (published)", *published])
         text = io.StringIO()
-        writer = csv.writer(text)
-        names = []
-        for header, cell in zip(self.headers, self.rows[0], strict=True):
-            both = [f"{header} ({origin})", f"{header} (published)"]
-            names += both if isinstance(cell, Pair) else [header]
-        writer.writerow(names)
-        for row in self.rows:
-            cells = [part for cell in row for part in (cell if isinstance(cell, Pair) else [cell])]
-            writer.writerow([round(c, 3) if isinstance(c, float) else c for c in cells])
+        for row in zip(*columns, strict=True):
+            csv.writer(text).writerow([round(c, 3) if isinstance(c, float) else c for c in row])
         return text.getvalue()
 
 
@@ -102,13 +106,13 @@ def png(figure: Figure, dpi: int = 100) -> bytes:
 
 
 def page(title: str, notes: Sequence[str], sections: Sequence[Table | Picture]) -> str:
-    """Return one HTML page that needs no other file."""
+    """Return one HTML page that needs no other file. The notes follow the first section."""
+    first, *rest = (f"<section>{section.html()}</section>\n" for section in sections)
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1><ul>"
+        f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1>{first}"
+        "<h2>What was run</h2><ul>"
         + "".join(f"<li>{escape(note)}</li>" for note in notes)
-        + "</ul>"
-        + "".join(f"<section>{section.html()}</section>\n" for section in sections)
-        + "</html>\n"
+        + f"</ul>{''.join(rest)}</html>\n"
     )

@@ -62,7 +62,12 @@ class Analysis:
 
 
 def analyse(
-    walk: Walk, *, rhythm: str = "spread", fit: str = "hough", alpha: float = 3.0
+    walk: Walk,
+    *,
+    rhythm: str = "spread",
+    fit: str = "hough",
+    refine: bool = True,
+    alpha: float = 3.0,
 ) -> Analysis:
     """Run a walk through all the stages, from silhouettes to cycles.
 
@@ -71,6 +76,7 @@ def analyse(
         rhythm: The signal that gives the steps: ``"spread"`` (of the legs), or the paper's
             ``"mass"`` or ``"centre"`` (the height of the centre of mass), which noise upsets more.
         fit: The line fit; see `stick_figure`.
+        refine: Whether to refine the legs, which the paper does not; see `stick_figure`.
         alpha: The size of a spike; see `remove_spikes`.
 
     Raises:
@@ -80,7 +86,7 @@ def analyse(
         raise GaitError("rhythm must be mass, centre or spread, and alpha above 0")
     cleaned = clean(walk)
     walk = normalise(cleaned, align_top=0.5)
-    figure = stick_figure(walk.masks, fit=fit)
+    figure = stick_figure(walk.masks, fit=fit, refine=refine)
     parts = part_moments(walk.masks, figure)
     raw = raw_signals(figure, parts, walk.masks, cleaned.masks)
 

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitcore.compiling import compiled
-from gaitcore.dynamics.lines import hough_lines, least_squares_lines
+from gaitcore.dynamics.cleaning import fill_gaps
+from gaitcore.dynamics.legs import RADII, fit_legs, with_thighs
+from gaitcore.dynamics.lines import MIN_POINTS, hough_lines, least_squares_lines
 from gaitcore.errors import GaitError
-from gaitcore.walk import Floats, Masks, as_masks
+from gaitcore.walk import Floats, Masks, as_masks, frames_of
 
 # Heights above the floor, as shares of the body's.
 LEVELS = {
@@ -26,6 +28,8 @@ LEVELS = {
 THIGH, SHIN = LEVELS["waist"] - LEVELS["knee"], LEVELS["knee"] - LEVELS["ankle"]
 SHOE_TOP = 0.09  # shins are fitted above this, where a foot cannot pull them aside
 HIP_BAND = (0.64, 0.46)
+LEG_BAND = (0.42, 0.06)  # below the hands, and above the soles
+KNEE_BAND = (0.33, 0.26)
 MAX_OVERSTRETCH = 30  # degrees; a knee bent further the wrong way is a failed fit
 
 
@@ -39,7 +43,7 @@ def row_edges(masks: Masks) -> Floats:
 
     The pause is the row's widest gap. It is NaN if there is none, as is all of an empty row.
     """
-    return _row_edges(as_masks(masks))
+    return _row_edges(frames_of(as_masks(masks)))
 
 
 @compiled
@@ -83,7 +87,7 @@ class StickFigure:
     double_support: Masks
 
 
-def stick_figure(masks: Masks, *, fit: str = "hough") -> StickFigure:
+def stick_figure(masks: Masks, *, fit: str = "hough", refine: bool = True) -> StickFigure:
     """Fit a stick figure to each normalised silhouette.
 
     1. Cut the body into bands at the usual heights of the joints.
@@ -91,19 +95,21 @@ def stick_figure(masks: Masks, *, fit: str = "hough") -> StickFigure:
     3. Shins that are apart get a line through the middle of each. Shins that overlap get one along
        each edge, moved inwards by half a shin's width.
     4. Each thigh runs from the hip, in the middle of the waist, to its shin.
+    5. Refine both legs against their whole outline. This step is ours; see `fit_legs`.
 
     Args:
         masks: Of shape (frames, rows, columns).
         fit: ``"hough"``, as in the paper, or ``"least-squares"``.
+        refine: Whether to take step 5. Without it, this is the paper's stick figure.
     """
     fits = {"hough": hough_lines, "least-squares": least_squares_lines}
     if fit not in fits:
         raise GaitError(f"fit must be hough or least-squares, not {fit!r}")
-    masks = as_masks(masks)
+    masks = frames_of(as_masks(masks))
     height = masks.shape[1]
     y = np.arange(height, dtype=float)
     row = {name: height * (1 - level) - 0.5 for name, level in LEVELS.items()}
-    start, pause, resume, end = row_edges(masks)
+    start, pause, resume, end = edges = row_edges(masks)
 
     def line(points: Floats, top: float, bottom: float) -> Floats:
         rows = band(height, top, bottom)
@@ -135,17 +141,41 @@ def stick_figure(masks: Masks, *, fit: str = "hough") -> StickFigure:
     apart = np.isfinite(pause[:, shins]).mean(axis=1) > 0.8
     widths = (end - resume)[apart, shins]
     half_width = 0.47 * np.nanmedian(widths) if apart.any() else 0.04 * height
-    for leg, way, outer, inner in (("front", 1, end, resume), ("rear", -1, start, pause)):
+    poses: Floats = np.empty((len(masks), 4))  # as in `fit_legs`
+    for leg, (way, outer, inner) in enumerate([(1, end, resume), (-1, start, pause)]):
         shin = line(np.where(apart[:, None], (outer + inner) / 2, outer), LEVELS["knee"], SHOE_TOP)
         shin[0] -= ~apart * way * half_width * np.hypot(1, shin[1])
         knee = on(shin, row["knee"]) - hip  # a thigh that is swung out ends higher up the shin
         knee = on(shin, row["waist"] + THIGH * height * knee[:, 1] / np.hypot(*knee.T)) - hip
-        bones = np.degrees([np.arctan2(*knee.T), np.arctan(shin[1])])
-        bones[:, bones[1] - bones[0] > MAX_OVERSTRETCH] = np.nan
-        angles[f"{leg}_thigh"], angles[f"{leg}_shin"] = bones
+        poses[:, leg], poses[:, leg + 2] = np.arctan2(*knee.T), np.arctan(shin[1])
+        poses[np.degrees(poses[:, leg + 2] - poses[:, leg]) > MAX_OVERSTRETCH, leg::2] = np.nan
+    if refine:
+        poses = _refined(poses, (edges - waist[:, None]) / height)
+
+    for leg, name in enumerate(("front", "rear")):
+        bones = angles[f"{name}_thigh"], angles[f"{name}_shin"] = np.degrees(poses[:, leg::2].T)
         to_knee, to_ankle = leg_bones(*bones)
-        joints |= {f"{leg}_knee": hip + height * to_knee, f"{leg}_ankle": hip + height * to_ankle}
+        joints[f"{name}_knee"] = hip + height * to_knee
+        joints[f"{name}_ankle"] = hip + height * to_ankle
     return StickFigure(joints, angles, apart)
+
+
+def _refined(poses: Floats, edges: Floats) -> Floats:
+    """Fit the legs, starting from the paper's poses. `edges` are from the hip, in body heights."""
+    frames, height = edges.shape[1:]
+    down = (np.arange(height) + 0.5) / height - (1 - LEVELS["waist"])
+    outline = (down + 1j * edges)[:, :, band(height, *LEG_BAND)][:, :, ::2]
+    outline = outline.swapaxes(0, 1).reshape(frames, -1)
+
+    start = np.nan_to_num(fill_gaps(poses.T).T)
+    at_knee = edges[:, :, band(height, *KNEE_BAND)]
+    rearmost = np.fmin.reduce(at_knee[0], axis=1, keepdims=True, initial=np.nan) + RADII[1]
+    foremost = np.fmax.reduce(at_knee[3], axis=1, keepdims=True, initial=np.nan) - RADII[1]
+    inside = np.fmax(np.fmin(np.sin(start[:, :2]), foremost / THIGH), rearmost / THIGH)
+    start = with_thighs(start, np.arcsin(inside.clip(-1, 1)))  # with both knees within the body
+
+    shins_seen = np.isfinite(edges[0, :, band(height, LEVELS["knee"], SHOE_TOP)]).sum(axis=1)
+    return np.where(shins_seen[:, None] >= MIN_POINTS, fit_legs(outline, start), np.nan)
 
 
 def leg_bones(thigh_deg: Floats, shin_deg: Floats) -> tuple[Floats, Floats]:

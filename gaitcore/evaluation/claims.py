@@ -7,6 +7,7 @@ from gaitcore.evaluation.metrics import weighted_average
 from gaitcore.evaluation.published import published_cells
 from gaitcore.evaluation.results import Probe, Result
 from gaitcore.evaluation.statistics import Estimate, paired_difference
+from gaitcore.evaluation.stored import REAL_SETS
 from gaitcore.speeds import in_kmh, kmh
 
 Filter = Callable[[str, str], bool]  # of the gallery's condition and the probe's
@@ -58,6 +59,7 @@ class Claim:
         better: The group that should do better.
         worse: The other group.
         testable_on: The real data sets of ours that can test it.
+        others_lack: Why the other real data sets cannot.
     """
 
     statement: str
@@ -65,22 +67,36 @@ class Claim:
     dataset: str
     better: Group
     worse: Group
-    testable_on: tuple[str, ...] = ("casia-c", "casia-a", "casia-b", "kth")
+    testable_on: tuple[str, ...] = REAL_SETS
+    others_lack: str = ""
 
     def published(self) -> float:
         """Return the difference in the paper's tables, in points of rank-1."""
         return self.better.published(self.dataset) - self.worse.published(self.dataset)
 
-    def estimate(self, results: Mapping[str, Result]) -> Estimate | None:
-        """Return the difference in our results, or None if they lack the probes for it."""
+    def estimate(
+        self, results: Mapping[str, Result], *, usable_only: bool = False
+    ) -> Estimate | None:
+        """Return the difference in our results, or None if they lack the probes for it.
+
+        Args:
+            results: By variant.
+            usable_only: Whether to leave out unusable probes, in place of counting them as misses.
+        """
         better, worse = self.better.probes(results), self.worse.probes(results)
+        if usable_only:
+            lost = {(p.subject, p.sequence) for p in better + worse if p.rank is None}
+            better, worse = (
+                [p for p in probes if (p.subject, p.sequence) not in lost]
+                for probes in (better, worse)
+            )
         shared = {probe.subject for probe in better} & {probe.subject for probe in worse}
         return paired_difference(better, worse) if shared else None
 
 
 def verdict(estimate: Estimate) -> str:
-    """Say "holds" or "fails" only if both the interval and the test rule out no difference."""
-    if estimate.low <= 0 <= estimate.high or (estimate.p or 0) >= 0.05:
+    """Say "holds" or "fails" if the interval rules out no difference, and else "undecided"."""
+    if estimate.low <= 0 <= estimate.high:
         return "undecided"
     return "holds" if estimate.value > 0 else "fails"
 
@@ -90,15 +106,19 @@ def _changed_look(gallery: str, probe: str) -> bool:
 
 
 _ALL = ("basic", "fusion", "transform", "transform + fusion")
-_WALKING = speeds(2, 7, otherwise=("normal", "slow", "quick", "bag", "coat"))
+_WALKING = speeds(
+    2, 7, otherwise=("normal", "slow", "quick", "bag", "coat", "same", "clothes", "indoors")
+)
 
 CLAIMS = [
     Claim(
-        "Motion beats appearance under bags and time",
+        "Motion beats appearance",
         "GVI and SVIM minus GEI and SEIM, with a bag or in other clothes",
         "tum-gaid",
         Group(("GVI", "SVIM t=5"), _changed_look),
         Group(("GEI", "SEIM t=5"), _changed_look),
+        ("casia-b", "casia-c", "kth"),
+        "no bags or other clothes",
     ),
     Claim(
         "Skeletons beat silhouettes",
@@ -134,7 +154,6 @@ CLAIMS = [
         "ou-isir-a",
         Group(("fusion", "transform + fusion"), _WALKING),
         Group(("basic", "transform"), _WALKING),
-        ("casia-c", "casia-a", "casia-b"),
     ),
     Claim(
         "The speed transform helps",
@@ -143,6 +162,7 @@ CLAIMS = [
         Group(("transform", "transform + fusion"), _WALKING),
         Group(("basic", "fusion"), _WALKING),
         ("casia-c",),
+        "only one walking speed",
     ),
     Claim(
         "Running is easier",
@@ -151,6 +171,7 @@ CLAIMS = [
         Group(_ALL, speeds(8, 10, range(3))),
         Group(_ALL, speeds(2, 7, range(3))),
         (),
+        "no runners",
     ),
     Claim(
         "Accuracy falls with the speed gap",
@@ -159,5 +180,6 @@ CLAIMS = [
         Group(_ALL, speeds(2, 7, range(2), ("normal",))),
         Group(_ALL, speeds(2, 7, range(3, 6), ("slow", "quick"))),
         ("casia-c",),
+        "only one walking speed",
     ),
 ]

@@ -8,7 +8,7 @@ from typing import Any
 
 from gaitcore.evaluation.results import FORMAT, Probe, Result
 
-REAL_SETS = ("casia-c", "casia-a", "casia-b", "kth")
+REAL_SETS = ("casia-b", "casia-c", "casia-a", "kth")
 
 
 def pack(results: Mapping[str, Result], **about: str) -> dict[str, Any]:
@@ -59,5 +59,6 @@ def stored_results(name: str) -> dict[str, Result]:
         name: A real data set, such as ``"casia-c"``, or ``"simulated-tum-gaid"``,
             ``"simulated-sweep"`` or ``"simulated-ou-isir-a"``. The ensemble and anyspeed on the
             simulated cohorts are under ``"beyond-tum-gaid"`` and ``"beyond-ou-isir-a"``.
+            ``"choices-"`` before a data set's name gives other answers to what the papers leave open.
     """
     return unpack(json.loads(files("gaitcore.data").joinpath(f"results/{name}.json").read_bytes()))

@@ -1,5 +1,7 @@
 """The variants of each method that the papers compare, under the names that our tables use."""
 
+from dataclasses import replace
+
 from gaitcore.matching.dynamics import Dynamics
 from gaitcore.matching.ensemble import VIEWS, Ensemble
 from gaitcore.matching.method import Method
@@ -7,6 +9,7 @@ from gaitcore.matching.template import GEI, GVI, SEIM, SVIM
 
 TABLE_T = (0.5, 5, 50)
 SWEEP_T = (0.1, 0.5, 5, *range(10, 100, 10))
+THRESHOLDS = (0.3, 0.5, 0.7)  # of the skeleton, besides our own 0.9
 
 
 def screened_variants(values: tuple[float, ...] = SWEEP_T) -> dict[str, Method]:
@@ -27,14 +30,46 @@ def whytock_variants() -> dict[str, Method]:
     return variants
 
 
-def kovac_variants() -> dict[str, Method]:
-    """Return Kovač & Peer's four variants."""
+def kovac_variants(units: str = "body") -> dict[str, Method]:
+    """Return Kovač & Peer's four variants as printed: no scaling of signals, and plain LDA."""
+    basic = Dynamics(fusion=False, transform=False, units=units, shrinkage=0.0)
     return {
-        "basic": Dynamics(fusion=False, transform=False),
-        "fusion": Dynamics(fusion=True, transform=False),
-        "transform": Dynamics(fusion=False, transform=True),
-        "transform + fusion": Dynamics(fusion=True, transform=True),
+        "basic": basic,
+        "fusion": replace(basic, fusion=True),
+        "transform": replace(basic, transform=True),
+        "transform + fusion": replace(basic, transform=True, fusion=True),
     }
+
+
+def improved_variants() -> dict[str, Method]:
+    """Return our improvements on those four, in the same order. The third is the default method."""
+    return {
+        "scaled": Dynamics(transform=False),
+        "compact fusion": Dynamics(transform=False, fusion=True, axes=3),
+        "transform, scaled": Dynamics(),
+        "transform + compact fusion": Dynamics(fusion=True, axes=3),
+    }
+
+
+def choice_variants(paper: str) -> dict[str, dict[str, dict[str, Method]]]:
+    """Return other answers to what a paper leaves open: by choice, then answer, then variant.
+
+    Args:
+        paper: The name of the paper's data set, ``"tum-gaid"`` or ``"ou-isir-a"``.
+    """
+    if paper == "ou-isir-a":
+        return {"the signals' units": {"in pixels": kovac_variants("pixels")}}
+
+    def skeletons(threshold: float) -> dict[str, Method]:
+        return {
+            "SEIM t=5": SEIM(threshold=threshold),
+            "SVIM t=5": SVIM(threshold=threshold),
+            "SVIM t=50": SVIM(threshold=threshold, t=50.0),
+            "SVIM normalised": SVIM(threshold=threshold, field="normalised"),
+            "SVIM poisson": SVIM(threshold=threshold, field="poisson"),
+        }
+
+    return {"the skeleton threshold": {f"threshold {x:g}": skeletons(x) for x in THRESHOLDS}}
 
 
 def ensemble_variants() -> dict[str, Method]:

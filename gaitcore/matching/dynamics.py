@@ -12,21 +12,26 @@ from gaitcore.dynamics.features import (
     mean_and_variance,
     trigonometric_descriptor,
 )
-from gaitcore.dynamics.signals import analyse
+from gaitcore.dynamics.signals import SIGNALS, analyse
 from gaitcore.errors import GaitError
 from gaitcore.matching.fusion import CRITERIA, cycle_distances, fuse, min_max, variance_ratios
 from gaitcore.matching.method import Description, Labelled, Method
 from gaitcore.matching.subspace import NO_LDA, Subspace, supports_lda
 from gaitcore.walk import Floats, Walk
 
+UNITS = ("standard", "body", "pixels")
+IN_PIXELS = {"height": 128, "usual height": 128, "height²": 128**2}
+
 
 @dataclass
 class Dynamics(Method):
     """Match the cycles of 64 signals. `fusion` and `transform` give the paper's four variants.
 
+    The defaults include two improvements of ours. The method as the paper prints it has
+    ``units="body", shrinkage=0``, and `kovac_variants` gives it.
+
     Args:
-        fusion: Whether each signal is a classifier of its own, or all form one descriptor. The
-            paper's best variant fuses; on real silhouettes one descriptor does better.
+        fusion: Whether each signal is a classifier of its own, or all form one descriptor.
         transform: Whether to apply the `SpeedTransform`, which needs speed labels and development
             people.
         criterion: How the distances between cycles become one: median, mean or minimum.
@@ -37,6 +42,12 @@ class Dynamics(Method):
         rhythm: The signal that gives the steps; see `analyse`.
         fit_lines: The line fit; see `stick_figure`.
         alpha: The size of a spike; see `remove_spikes`.
+        refine: Whether to refine the stick figure's legs; see `stick_figure`. It gives truer
+            angles, but recognises no better.
+        units: ``"standard"`` divides each signal by its standard deviation in the gallery. The paper
+            does not, and names no units: ``"body"`` leaves lengths in body heights, and
+            ``"pixels"`` has them in pixels of a body that is 128 tall. Angles are then in degrees.
+        axes: How many of LDA's axes each classifier keeps. By default, as in the paper, all.
     """
 
     fusion: bool = False
@@ -49,6 +60,9 @@ class Dynamics(Method):
     rhythm: str = "spread"
     fit_lines: str = "hough"
     alpha: float = 3.0
+    refine: bool = False
+    units: str = "standard"
+    axes: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -56,11 +70,15 @@ class Dynamics(Method):
             raise GaitError(f"criterion must be one of {', '.join(CRITERIA)}")
         if not (1 <= self.harmonics < 50 and 0 <= self.max_shift <= 50 and 0 < self.variance < 1):
             raise GaitError("harmonics must be 1 to 49, max_shift 0 to 50 and variance in (0, 1)")
+        if self.units not in UNITS or not (self.axes is None or self.axes > 0):
+            raise GaitError(f"units must be one of {', '.join(UNITS)}, and axes at least 1")
         Subspace(shrinkage=self.shrinkage)  # refuses a bad value now, not after the work
 
     def describe(self, walk: Walk) -> Description:
         """Return the walk's ``cycles``, its ``period`` in frames and its ``speed`` label."""
-        analysis = analyse(walk, rhythm=self.rhythm, fit=self.fit_lines, alpha=self.alpha)
+        analysis = analyse(
+            walk, rhythm=self.rhythm, fit=self.fit_lines, refine=self.refine, alpha=self.alpha
+        )
         return {
             "cycles": analysis.cycles.astype(np.float32),
             "period": np.array(analysis.timing.period),
@@ -76,10 +94,10 @@ class Dynamics(Method):
         cycles, owners = self._stack(gallery)
         people, labels = np.unique(owners, return_inverse=True)
         self.people_ = people.tolist()
-        # Degrees and heights cannot share a distance until each signal has a scale of its own.
         self.centre_, variance = mean_and_variance(cycles)
-        spread = np.sqrt(variance.mean(axis=-1, keepdims=True))
-        self.scale_ = np.where(spread > 1e-4, spread, np.inf)  # a constant counts for nothing
+        deviation = np.sqrt(variance.mean(axis=-1, keepdims=True))
+        # A signal that never varies counts for nothing.
+        self.scale_ = np.where(deviation > 1e-4, self._unit(deviation), np.inf).astype(np.float32)
         samples = self._descriptors(cycles)
         self.subspaces_: list[Subspace] = []
         if supports_lda(labels):
@@ -119,6 +137,14 @@ class Dynamics(Method):
                 fuse(min_max(distances), self.weights_) if self.fusion else verifying[-1]
             )
         return -np.array(ranking), -np.array(verifying)
+
+    def _unit(self, deviation: Floats) -> Floats:
+        """Return what each signal is divided by. The speed transform leaves them without units."""
+        if self.units == "standard":
+            return deviation
+        if self.units == "pixels" and self.transform_ is None:
+            return np.array([[1 / IN_PIXELS.get(unit, 1)] for unit in SIGNALS.values()])
+        return np.ones_like(deviation)
 
     def _fit_transform(self, development: Labelled, gallery: Labelled) -> SpeedTransform | None:
         speeds = [str(walk["speed"]) for _, walk in development]
@@ -172,7 +198,7 @@ class Dynamics(Method):
         projected = np.zeros((*samples.shape[:2], width), np.float32)
         for out, rows, subspace in zip(projected, samples, self.subspaces_, strict=True):
             out[:, : subspace.axes_.shape[1]] = subspace.transform(rows)
-        return projected
+        return projected[..., : self.axes]
 
     @property
     def uses_development(self) -> bool:
@@ -182,4 +208,4 @@ class Dynamics(Method):
     def describer(self) -> tuple[str, dict[str, Any]]:
         """All four variants share their descriptions."""
         name, parameters = super().describer()
-        return name, {key: parameters[key] for key in ("rhythm", "fit_lines", "alpha")}
+        return name, {key: parameters[key] for key in ("rhythm", "fit_lines", "refine", "alpha")}

@@ -62,7 +62,8 @@ class Ensemble(Method):
             name: gabor_energy(images).astype(np.float16) for name, images in templates.items()
         }
         with suppress(UnusableWalk):
-            views["dynamics"] = invariant_descriptor(analyse(walk).cycles).astype(np.float32)
+            cycles = analyse(walk, refine=False).cycles  # as when the ensemble was frozen
+            views["dynamics"] = invariant_descriptor(cycles).astype(np.float32)
         return views
 
     def fit(self, development: Labelled, gallery: Labelled) -> Self:

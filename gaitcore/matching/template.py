@@ -52,8 +52,13 @@ class GEI(Method):
 
     def describe(self, walk: Walk) -> Description:
         """Return the ``mean`` image over whole cycles, from which the variance follows too."""
-        walk = normalise(walk, height=self.height, width=self.width, align_top=self.align_top)
-        mean = energy_image(self._shapes(walk.masks), cycle_weights(walk))
+
+        def prepare() -> tuple[Masks, Floats]:
+            same = normalise(walk, height=self.height, width=self.width, align_top=self.align_top)
+            return same.masks, cycle_weights(same)
+
+        masks, weights = walk.once((GEI, self.height, self.width, self.align_top), prepare)
+        mean = energy_image(self._shapes(masks), weights)
         if not mean.any():
             raise UnusableWalk("the template is blank: the body is too thin to have a skeleton")
         return {"mean": mean.astype(np.float16)}

@@ -13,7 +13,7 @@ from gaitcore.evaluation.results import Result, evaluate
 from gaitcore.matching.method import Method
 from gaitcore.matching.table import make_method
 from gaitcore.workflows.describe import describe_clips
-from gaitcore.workflows.outcomes import Outcome
+from gaitcore.workflows.outcomes import Packed
 
 
 def benchmark(
@@ -60,17 +60,18 @@ class Described:
 
     dataset: Dataset
     method: Method
-    outcomes: dict[Clip, Outcome]
+    outcomes: dict[Clip, Packed]
 
     def evaluate(self, trials: Sequence[Trial]) -> Result:
         """Run the trials, and record what happened to each walk on the way."""
-        usable = {c: o.description for c, o in self.outcomes.items() if o.description is not None}
+        outcomes = {clip: packed()[0] for clip, packed in self.outcomes.items()}
+        usable = {c: o.description for c, o in outcomes.items() if o.description is not None}
         method = copy(self.method)  # so that what it fits is freed afterwards
         result = evaluate(method, self.dataset.name, trials, usable)
         if held := natsorted({clip.subject for trial in trials for clip in trial.development}):
             result.notes.insert(0, f"set aside for development: {some(held, 12)}")
         result.notes[:0] = self.dataset.notes
-        for clip, outcome in self.outcomes.items():
+        for clip, outcome in outcomes.items():
             name = f"{clip.subject}/{clip.sequence}"
             result.simulated |= outcome.simulated
             if outcome.dropped:

@@ -14,13 +14,13 @@ from gaitcore.sources.frames import FrameSource, files_of
 from gaitcore.sources.video.footage import read_footage
 from gaitcore.walk import Walk
 from gaitcore.workflows import storage
-from gaitcore.workflows.outcomes import Outcome, remembered
+from gaitcore.workflows.outcomes import Outcome, Packed, remembered
 from gaitcore.workflows.parallel import in_parallel
 
 
 def describe_clips(
     clips: Sequence[Clip], methods: Sequence[Method], *, jobs: int = -1, cached: bool = True
-) -> Iterator[list[Outcome]]:
+) -> Iterator[list[Packed]]:
     """Yield, for each clip in turn, its outcome under each method.
 
     A walk is loaded once for all methods and then let go, so frames never pile up in memory.
@@ -35,12 +35,12 @@ def describe_clips(
     return in_parallel(partial(_describe, methods=methods, folder=folder), clips, jobs)
 
 
-def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> list[Outcome]:
+def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> list[Packed]:
     content = cache(lambda: storage.digest(clip.source.content()))
-    walk = cache(lambda: clean(clip.source.load()))
+    walk = cache(lambda: clean(clip.source.load()).share_work())
 
-    def outcome(method: Method) -> Outcome:
-        return remembered(folder, method, content, lambda: [_describe_walk(walk(), method)])[0]
+    def outcome(method: Method) -> Packed:
+        return remembered(folder, method, content, lambda: [_describe_walk(walk(), method)])
 
     keys = [repr(method.describer()) for method in methods]  # methods that agree share the work
     one_each = dict(zip(keys, methods, strict=True))
@@ -48,7 +48,7 @@ def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> lis
         shared = {key: outcome(method) for key, method in one_each.items()}
         return [shared[key] for key in keys]
     except UnusableWalk as error:
-        return [Outcome(reason=str(error))] * len(methods)
+        return [partial(list, [Outcome(reason=str(error))])] * len(methods)
 
 
 def describe_passes(
@@ -82,7 +82,7 @@ def _describe_passes(
     try:
         outcomes = remembered(
             folder, method, content, lambda: list(map(outcome, read_footage(files)))
-        )
+        )()
     except UnusableWalk as error:
         return str(error)
     return [o.description for o in outcomes if o.description is not None] or outcomes[0].reason

@@ -6,10 +6,9 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -35,12 +34,16 @@ class Outcome:
     simulated: bool = False
 
 
+# Gives the outcomes when called. Until then they stay compressed, in a tenth of the memory.
+Packed = Callable[[], list[Outcome]]
+
+
 def remembered(
     folder: Path | None,
     method: Method,
     content: Callable[[], str],
     compute: Callable[[], list[Outcome]],
-) -> list[Outcome]:
+) -> Packed:
     """Return outcomes from the cache in `folder`, or else compute and store them.
 
     Args:
@@ -50,17 +53,20 @@ def remembered(
         compute: Describes them.
     """
     # We cannot tell when the code of someone else's method changes, so it is never cached.
-    if folder is None or not type(method).__module__.startswith("gaitcore."):
-        return compute()
+    if not type(method).__module__.startswith("gaitcore."):
+        return partial(list, compute())
+    if folder is None:
+        return partial(_unpack, _pack(compute()))
     key = digest(map(str.encode, [_code_digest(), content(), repr(method.describer())]))
-    path = folder / "descriptions" / f"{key}.npz.zlib"
+    path = folder / "descriptions" / f"{key}.zlib"
     with suppress(OSError, zlib.error):  # absent, or damaged and so failing zlib's checksum
-        return _unpack(zlib.decompress(path.read_bytes()))
-    outcomes = compute()
+        zlib.decompress(data := path.read_bytes())
+        return partial(_unpack, data)
+    data = _pack(compute())
     with suppress(OSError):  # a full or read-only disk only costs time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # for this user's eyes alone
-        write_whole(path, zlib.compress(_pack(outcomes), level=1))
-    return outcomes
+        write_whole(path, data)
+    return partial(_unpack, data)
 
 
 @cache
@@ -71,21 +77,19 @@ def _code_digest() -> str:
 
 
 def _pack(outcomes: list[Outcome]) -> bytes:
-    """Store the arrays as NumPy does, and the rest as JSON, in which they are only named."""
-    records = []
-    arrays: dict[str, Any] = {}
-    for i, outcome in enumerate(outcomes):
-        description = outcome.description or {}
-        records.append(vars(outcome) | {"description": list(description)})
-        arrays |= {f"{i} {name}": array for name, array in description.items()}
+    """Store a line of JSON, in which arrays are only named, and then the arrays as NumPy does."""
+    records = [vars(each) | {"description": list(each.description or {})} for each in outcomes]
     buffer = io.BytesIO()
-    np.savez(buffer, records=json.dumps(records), **arrays)
-    return buffer.getvalue()
+    buffer.write(json.dumps(records).encode() + b"\n")
+    for outcome in outcomes:
+        for array in (outcome.description or {}).values():
+            np.save(buffer, array, allow_pickle=False)
+    return zlib.compress(buffer.getvalue(), level=1)
 
 
 def _unpack(data: bytes) -> list[Outcome]:
-    arrays = np.load(io.BytesIO(data), allow_pickle=False)
-    records = json.loads(arrays["records"].item())
-    for i, record in enumerate(records):
-        record["description"] = {n: arrays[f"{i} {n}"] for n in record["description"]} or None
+    buffer = io.BytesIO(zlib.decompress(data))
+    records = json.loads(buffer.readline())
+    for record in records:
+        record["description"] = {name: np.load(buffer) for name in record["description"]} or None
     return [Outcome(**record) for record in records]

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from gaitcore.data.refresh import is_stale
 
@@ -18,13 +19,17 @@ def test_a_quick_run_on_files_writes_every_table_and_figure(tmp_path, capsys):
     gc.write_dataset(gc.simulate_dataset("tum-gaid", 6, brief=True), tmp_path / "tum")
     (tmp_path / "tum/p005/b01/003.png").write_text("<script>")
     out = tmp_path / "out"
-    assert (
-        main(["reproduce", "--quick", "--tum-gaid", str(tmp_path / "tum"), "--out", str(out)]) == 0
-    )
+    for person in range(3):
+        for seed, walk in enumerate(["nm-01", "nm-02", "nm-05", "cl-01"]):
+            (folder := tmp_path / f"casia/00{person}/{walk}/090").mkdir(parents=True)
+            np.save(folder / "090.npy", gc.simulate_walk(person, frames=45, seed=seed).walk.masks)
+    paths = ["--tum-gaid", str(tmp_path / "tum"), "--casia-b", str(tmp_path / "casia")]
+    assert main(["reproduce", "--quick", *paths, "--out", str(out)]) == 0
     printed = capsys.readouterr().out
-    assert "people not on disk: p007" in printed
-    assert "003.png: corrupt" in printed
+    assert len(printed.splitlines()) <= 24
+    assert "unusable walks: 1" in printed
     assert "reproduces no published figure" in printed
+    assert not re.search("holds|fails|undecided", printed)
 
     names = {path.name for path in out.iterdir()}
     assert {f"kovac-table-{n}.csv" for n in range(1, 9)} < names
@@ -35,7 +40,13 @@ def test_a_quick_run_on_files_writes_every_table_and_figure(tmp_path, capsys):
         "claims.csv",
     } < names
     report = (out / "report.html").read_text(encoding="utf-8")
-    assert re.findall(r'(?:src|href)="(\w+):', report) == ["data"] * 5
+    assert re.findall(r'(?:src|href)="(\w+):', report) == ["data"] * 9
+    assert report.index("<img") < report.index("<table")
+    assert "people not on disk: p007" in report
+    assert "003.png: corrupt" in report
+    casia = (out / "casia-b-table-1-rank-1.csv").read_text("utf-8-sig").splitlines()
+    assert len(casia) == 1 + 12
+    assert casia[1].startswith("GEI,100.0,")
 
     results = {
         name: unpack(run) for name, run in json.loads((out / "results.json").read_text()).items()

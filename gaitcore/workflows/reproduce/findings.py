@@ -1,15 +1,12 @@
 """What the papers do not print: the table of claims, and metrics with their uncertainty."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from gaitcore.display.tables import Table
-from gaitcore.evaluation.claims import CLAIMS, verdict
+from gaitcore.display.tables import Pair, Table
+from gaitcore.evaluation.evidence import TITLES, Evidence, gather_evidence
 from gaitcore.evaluation.results import Result
 from gaitcore.evaluation.statistics import paired_difference, rank_interval
-from gaitcore.evaluation.stored import REAL_SETS, stored_results
 from gaitcore.evaluation.verification import detection_identification_rate, equal_error_rate
-
-TUNED = {"kth": " (tuned)"}  # the segmenter was developed on these very videos
 
 
 def claims_table(runs: Mapping[str, Mapping[str, Result]], *, real: bool = True) -> Table:
@@ -19,29 +16,37 @@ def claims_table(runs: Mapping[str, Mapping[str, Result]], *, real: bool = True)
         runs: Our results under ``"tum-gaid"``, ``"ou-isir-a"`` or both.
         real: Whether to add the stored results on real data.
     """
-    stored = {name: stored_results(name) for name in REAL_SETS if real}
+    return evidence_table(gather_evidence(runs, real=real))
+
+
+def evidence_table(evidence: Sequence[Evidence]) -> Table:
+    """Return `claims_table`'s table, from evidence that is already gathered."""
     rows = []
-    for claim in (claim for claim in CLAIMS if claim.dataset in runs):
-        rows.append(
-            [claim.statement, f"{claim.dataset}, published", f"{claim.published():+.1f}", ""]
-        )
-        real_runs = [stored[name] for name in claim.testable_on if name in stored]
-        for results in (runs[claim.dataset], *real_runs):
-            if estimate := claim.estimate(results):
-                first = next(iter(results.values()))
-                evidence = f"{first.dataset}, {first.origin}{TUNED.get(first.dataset, '')}"
-                rows.append(["", evidence, str(estimate), verdict(estimate)])
+    for each in evidence:
+        claim = each.claim
+        if each.dataset == claim.dataset:
+            published = f"{TITLES[claim.dataset]}, published", f"{claim.published():+.1f}"
+            rows.append([claim.statement, *published, "", ""])
+        rows.append(["", each.source, str(each.estimate or ""), each.verdict or "", each.remark])
     caption = (
         "Differences in points of rank-1, with 95% intervals and paired tests by person, not "
         "corrected for the number of tests. A verdict on simulated people is about the simulator."
     )
-    return Table(
-        "claims",
-        "The papers' claims",
-        caption,
-        ["claim", "evidence", "difference", "verdict"],
-        rows,
-    )
+    headers = ["claim", "evidence", "difference", "verdict", "remark"]
+    return Table("claims", "The papers' claims", caption, headers, rows)
+
+
+def conditions_table(name: str, title: str, results: Mapping[str, Result], k: int = 1) -> Table:
+    """Return each variant's rank-k rate by condition, on a data set that neither paper used."""
+    first = next(iter(results.values()))
+    conditions = [*first.conditions(), None]
+    rows = [
+        [variant, *(Pair(result.rate(k, condition), None) for condition in conditions)]
+        for variant, result in results.items()
+    ]
+    caption = f"Rank-{k} in per cent: {first.about}. Neither paper used this data set."
+    headers = ["method", *(condition or "average" for condition in conditions)]
+    return Table(name, title, caption, headers, rows, first.origin)
 
 
 def metrics_table(results: Mapping[str, Result], known_and_not: Mapping[str, Result]) -> Table:

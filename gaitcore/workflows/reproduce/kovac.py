@@ -7,6 +7,7 @@ from gaitcore.evaluation.claims import Filter, Group, speeds
 from gaitcore.evaluation.metrics import rank_k
 from gaitcore.evaluation.published import published_cells, published_table
 from gaitcore.evaluation.results import Result
+from gaitcore.evaluation.variants import improved_variants, kovac_variants
 from gaitcore.speeds import RUNNING_KMH, WALKING_KMH
 
 SPEED_TABLES = {
@@ -89,3 +90,15 @@ def kovac_table_8(results: Mapping[str, Result]) -> Table:
     caption = f"{_caption(results)} Quoted methods were not run; SN and HMM used other data sets."
     headers = ["scenario", method, *(f"{other} (quoted)" for other in others)]
     return Table("kovac-table-8", "Kovač & Peer, Table 8", caption, headers, rows)
+
+
+def improvements_table(results: Mapping[str, Result]) -> Table:
+    """Set each of the paper's variants beside our improvement of it."""
+    rows = [
+        [name, *(Pair(_rate(results, name, GROUPS[group]), None) for group in ("walk", "run"))]
+        for pair in zip(kovac_variants(), improved_variants(), strict=True)
+        for name in pair
+    ]
+    caption = f"Rank-1 in per cent: {results['basic'].about}. Each variant as printed is followed by ours."
+    title, headers = "Beyond Kovač & Peer", ["method", "walking", "running"]
+    return Table("kovac-improved", title, caption, headers, rows, results["basic"].origin)
