@@ -1,5 +1,6 @@
 """The variants of each method that the papers compare, under the names that our tables use."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gaitcore.matching.dynamics import Dynamics
@@ -30,7 +31,7 @@ def whytock_variants() -> dict[str, Method]:
     return variants
 
 
-def kovac_variants(units: str = "body") -> dict[str, Method]:
+def kovac_variants(units: str = "body") -> dict[str, Dynamics]:
     """Return Kovač & Peer's four variants as printed: no scaling of signals, and plain LDA."""
     basic = Dynamics(fusion=False, transform=False, units=units, shrinkage=0.0)
     return {
@@ -41,7 +42,7 @@ def kovac_variants(units: str = "body") -> dict[str, Method]:
     }
 
 
-def improved_variants() -> dict[str, Method]:
+def improved_variants() -> dict[str, Dynamics]:
     """Return our improvements on those four, in the same order. The third is the default method."""
     return {
         "scaled": Dynamics(transform=False),
@@ -51,7 +52,7 @@ def improved_variants() -> dict[str, Method]:
     }
 
 
-def choice_variants(paper: str) -> dict[str, dict[str, dict[str, Method]]]:
+def choice_variants(paper: str) -> dict[str, dict[str, Mapping[str, Method]]]:
     """Return other answers to what a paper leaves open: by choice, then answer, then variant.
 
     Args:

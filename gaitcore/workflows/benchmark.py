@@ -13,7 +13,7 @@ from gaitcore.evaluation.results import Result, evaluate
 from gaitcore.matching.method import Method
 from gaitcore.matching.table import make_method
 from gaitcore.workflows.describe import describe_clips
-from gaitcore.workflows.outcomes import Packed
+from gaitcore.workflows.outcomes import Packed, Shelf
 
 
 def benchmark(
@@ -95,7 +95,9 @@ def describe_trials(
     if any(method.uses_development for method in methods):
         needed |= {clip for trial in trials for clip in trial.development}
     clips = [clip for clip in dataset.clips if clip in needed]
-    columns = zip(*describe_clips(clips, methods, jobs=jobs, cached=cached), strict=True)
+    shelf = Shelf()
+    rows = map(shelf.keep, describe_clips(clips, methods, jobs=jobs, cached=cached))
+    columns = zip(*rows, strict=True)
     return [
         Described(dataset, method, dict(zip(clips, column, strict=True)))
         for method, column in zip(methods, columns, strict=True)

@@ -2,6 +2,9 @@
 
 import io
 import json
+import tempfile
+import threading
+import weakref
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,8 +37,42 @@ class Outcome:
     simulated: bool = False
 
 
-# Gives the outcomes when called. Until then they stay compressed, in a tenth of the memory.
+@dataclass(frozen=True, slots=True)
+class Compressed:
+    """Outcomes in a tenth of their size. Calling it gives them back."""
+
+    data: bytes
+
+    def __call__(self) -> list[Outcome]:
+        """Decompress the outcomes."""
+        return _unpack(self.data)
+
+
 Packed = Callable[[], list[Outcome]]
+
+
+class Shelf:
+    """Holds compressed outcomes until they are needed: past 20 MB, in a nameless temporary file."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(20_000_000)  # noqa: SIM115 (closed below)
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def keep(self, row: list[Packed]) -> list[Packed]:
+        """Take one walk's outcomes under several methods, and return what fetches each."""
+        fetchers: dict[Packed, Packed] = {}
+        for packed in dict.fromkeys(row):
+            if isinstance(packed, Compressed):
+                start = self._file.seek(0, io.SEEK_END)
+                fetchers[packed] = partial(self._fetch, start, self._file.write(packed.data))
+        return [fetchers.get(packed, packed) for packed in row]
+
+    def _fetch(self, start: int, size: int) -> list[Outcome]:
+        with self._lock:
+            self._file.seek(start)
+            data = self._file.read(size)
+        return _unpack(data)
 
 
 def remembered(
@@ -56,17 +93,17 @@ def remembered(
     if not type(method).__module__.startswith("gaitcore."):
         return partial(list, compute())
     if folder is None:
-        return partial(_unpack, _pack(compute()))
+        return Compressed(_pack(compute()))
     key = digest(map(str.encode, [_code_digest(), content(), repr(method.describer())]))
     path = folder / "descriptions" / f"{key}.zlib"
     with suppress(OSError, zlib.error):  # absent, or damaged and so failing zlib's checksum
         zlib.decompress(data := path.read_bytes())
-        return partial(_unpack, data)
+        return Compressed(data)
     data = _pack(compute())
     with suppress(OSError):  # a full or read-only disk only costs time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # for this user's eyes alone
         write_whole(path, data)
-    return partial(_unpack, data)
+    return Compressed(data)
 
 
 @cache

@@ -10,6 +10,7 @@ import cloudpickle
 import numba
 import numpy as np
 from joblib import Parallel, delayed
+from joblib.externals.loky import get_reusable_executor
 from tqdm import tqdm
 
 from gaitcore.errors import GaitError
@@ -54,6 +55,11 @@ def in_parallel(
             yield from run(waiting, "processes")
 
     yield from tqdm(answers(), total=len(clips), unit="walk", delay=1, leave=False, disable=None)
+
+
+def release_workers() -> None:
+    """End the idle worker processes that joblib keeps for its next job."""
+    get_reusable_executor(reuse=True).shutdown()
 
 
 def _can_be_sent(job: Callable) -> bool:

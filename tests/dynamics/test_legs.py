@@ -19,7 +19,9 @@ def drawn(thighs, shins, height=256):
 
 def fitted(poses):
     angles = gc.stick_figure(np.array([drawn(pose[:2], pose[2:]) for pose in poses])).angles
-    return np.transpose([angles[f"{leg}_{b}"] for b in ("thigh", "shin") for leg in ("front", "rear")])
+    return np.transpose(
+        [angles[f"{leg}_{b}"] for b in ("thigh", "shin") for leg in ("front", "rear")]
+    )
 
 
 def test_a_swing_of_known_angles_is_found_even_once_the_knees_have_crossed():
@@ -45,5 +47,5 @@ def test_real_knees_stay_within_a_walkers_range(real_data):
         if clip.sequence == "nm-01" and clip.subject != "005":  # whose walks are a few frames long
             signals = gc.analyse(clip.source.load()).signals
             knees = np.array([signals["near_knee_angle"], signals["far_knee_angle"]])
-            within.append(-10 <= knees.min() and 45 < knees.max() <= 80)
+            within.append(knees.min() >= -10 and 45 < knees.max() <= 80)
     assert np.mean(within) >= 0.9

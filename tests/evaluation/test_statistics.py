@@ -63,7 +63,8 @@ def test_more_probes_narrow_it_and_a_miss_never_raises_it():
     assert many.high - many.low < 6  # one probe each would give 18
     hits, last = np.ones((24, 6)), 100
     for place in rng.permutation(144):
-        assert (low := gc.rank_interval(probes(hits)).low) < last
+        low = gc.rank_interval(probes(hits)).low
+        assert low < last
         hits.flat[place], last = 0, low
 
 

@@ -69,8 +69,8 @@ def test_defence_against_spikes():
     masks[7::13, 112:134, 95:135] = True  # a blob joins the front shin, for one frame at a time
     damage = [
         np.abs(
-            gc.analyse(gc.Walk(masks), alpha=a).signals["thigh_phase"]
-            - gc.analyse(good, alpha=a).signals["thigh_phase"]
+            gc.analyse(gc.Walk(masks), alpha=a, refine=False).signals["thigh_phase"]
+            - gc.analyse(good, alpha=a, refine=False).signals["thigh_phase"]
         )[7::13].mean()
         for a in (3, 1e9)
     ]

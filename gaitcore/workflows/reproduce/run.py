@@ -25,6 +25,7 @@ from gaitcore.matching.method import Method
 from gaitcore.simulator.cohorts import simulate_dataset
 from gaitcore.sources.layouts import load_dataset
 from gaitcore.workflows.benchmark import Described, describe_trials
+from gaitcore.workflows.parallel import release_workers
 from gaitcore.workflows.reproduce import findings, kovac, whytock
 from gaitcore.workflows.reproduce.summary import summary
 from gaitcore.workflows.storage import write_whole
@@ -98,45 +99,64 @@ def reproduce(
         simulate_dataset(name, brief=size == "quick") if path is None else load_dataset(name, path)
         for name, path in (("tum-gaid", tum_gaid), ("ou-isir-a", ou_isir_a))
     )
-    casia = None if casia_b is None else load_dataset("casia-b", casia_b)
-    results: dict[str, dict[str, Result]] = {}
-    further: dict[str, list[Table | Picture]] = {}
-
-    def run(name: str, dataset: Dataset, methods: Mapping[str, Method], people: int | None) -> None:
-        trials = _first_people(make_trials(dataset), people, teaching)
-        described = describe_trials(
-            dataset, trials, list(methods.values()), jobs=jobs, cached=cached
-        )
-        each: dict[str, Described] = dict(zip(methods, described, strict=True))
-        results[name] = {key: each[key].evaluate(trials) for key in methods}
-        if name in HEADLINE:
-            chosen = {key: results[name][key] for key in HEADLINE[name]}
-            strangers = {key: each[key].evaluate(half_enrolled(trials)) for key in chosen}
-            caption = f"CMC, ROC and DET curves over all probes: {chosen[HEADLINE[name][0]].about}."
-            further[name] = [
-                findings.metrics_table(chosen, strangers),
-                Picture(
-                    f"curves-{name}",
-                    f"Curves, {name} protocol",
-                    caption,
-                    png(result_plots.curves_plot(chosen)),
-                ),
-            ]
-
     dynamics = kovac_variants() | improved_variants()
-    if casia:
-        run("casia-b", casia, whytock_variants() | screened_variants() | dynamics, tested)
-    run("tum-gaid", tum, whytock_variants(), tested)
-    run("sweep", tum, screened_variants(), swept)
-    run("ou-isir-a", ou, dynamics, tested)
+    runs: dict[str, tuple[Dataset, Mapping[str, Method], int | None]] = {
+        "tum-gaid": (tum, whytock_variants(), tested),
+        "sweep": (tum, screened_variants(), swept),
+        "ou-isir-a": (ou, dynamics, tested),
+    }
+    if casia_b is not None:
+        one_speed = {name: replace(each, transform=False) for name, each in dynamics.items()}
+        everything = whytock_variants() | screened_variants() | one_speed
+        runs = {"casia-b": (load_dataset("casia-b", casia_b), everything, tested)} | runs
+
+    # All walks are described first, so that the workers' memory is free before matching needs it.
+    trials, described = {}, {}
+    for name, (dataset, methods, people) in runs.items():
+        trials[name] = _first_people(make_trials(dataset), people, teaching)
+        each = describe_trials(dataset, trials[name], [*methods.values()], jobs=jobs, cached=cached)
+        described[name] = dict(zip(methods, each, strict=True))
+    release_workers()
+
+    results, further = {}, {}
+    for name in runs:
+        results[name] = _evaluate(described[name], trials[name])
+        if name in HEADLINE:
+            chosen = {key: described[name][key] for key in HEADLINE[name]}
+            further[name] = _metric_sections(
+                {key: results[name][key] for key in chosen},
+                _evaluate(chosen, half_enrolled(trials[name])),
+            )
 
     evidence = gather_evidence(results)
     sections = _claim_sections(evidence)
-    if casia:
+    if "casia-b" in runs:
         sections += _casia_sections(results["casia-b"]) + further["casia-b"]
     sections += _whytock_sections(tum, results["tum-gaid"], results["sweep"]) + further["tum-gaid"]
     sections += _kovac_sections(results["ou-isir-a"]) + further["ou-isir-a"]
     return Reproduction(results, sections, _notes(results), evidence)
+
+
+def _evaluate(described: dict[str, Described], trials: list[Trial]) -> dict[str, Result]:
+    """Evaluate each variant. Variants that are the same method share one result."""
+    distinct = {repr(each.method): each for each in described.values()}
+    results = {key: each.evaluate(trials) for key, each in distinct.items()}
+    return {name: results[repr(each.method)] for name, each in described.items()}
+
+
+def _metric_sections(
+    results: dict[str, Result], half_known: dict[str, Result]
+) -> list[Table | Picture]:
+    first = next(iter(results.values()))
+    return [
+        findings.metrics_table(results, half_known),
+        Picture(
+            f"curves-{first.dataset}",
+            f"Curves, {first.dataset} protocol",
+            f"CMC, ROC and DET curves over all probes: {first.about}.",
+            png(result_plots.curves_plot(results)),
+        ),
+    ]
 
 
 def _first_people(trials: list[Trial], tested: int | None, teaching: int | None) -> list[Trial]:
@@ -193,7 +213,7 @@ def _casia_sections(results: dict[str, Result]) -> list[Table | Picture]:
             png(result_plots.sweep_plot(results)),
         ),
         table("sweep", "the values in the sweep of t", screened_variants()),
-        table("kovac", "Kovač & Peer's variants, as printed", kovac_variants()),
+        table("kovac", "Kovač & Peer's variants (one speed, so no transform)", kovac_variants()),
         table("kovac-improved", "our improvements of those variants", improved_variants()),
     ]
 

@@ -60,7 +60,7 @@ def _claims(evidence: Sequence[Evidence]) -> str:
         own, *others = (each for each in evidence if each.claim is claim)
         real = [f"{_brief(e)} ({TITLES[e.dataset]})" for e in others if e.verdict]
         rows.append([claim.statement, f"{claim.published():+.1f}", _brief(own), *real[:1]])
-    headers = ["claim, in points of rank-1", "published", "its protocol", "largest real set"]
+    headers = ["claim, in points of rank-1", "published", "its protocol", "main real set"]
     table = tabulate(rows, headers, disable_numparse=True)
     return f"{table}\n* It turns on a choice that the paper leaves open, or on unusable walks."
 
