@@ -14,6 +14,8 @@ from typing import Any, NoReturn
 
 import gaitcore
 from gaitcore.errors import GaitError
+from gaitcore.paths import as_path
+from gaitcore.workflows.outputs import check_output, check_report_folder
 from gaitcore.workflows.storage import unused_name
 
 
@@ -120,8 +122,8 @@ def run_reproduce(args: argparse.Namespace) -> None:
     """Print the main findings, and write the report."""
     paths = {"tum_gaid": args.tum_gaid, "ou_isir_a": args.ou_isir_a, "casia_b": args.casia_b}
     name = "-".join([args.size, *(key for key, path in paths.items() if path)])
-    out = Path(args.out or f"gaitcore-results/{name}")
-    out.mkdir(parents=True, exist_ok=True)  # fail now, not after the work
+    out = as_path(args.out or f"gaitcore-results/{name}")
+    check_report_folder(out)
     found = gaitcore.reproduce(args.size, **paths, jobs=args.jobs, cached=not args.no_cache)
     report = found.write(out)
     print(found.summary(), f"All tables, figures and missing walks: {report}", sep="\n\n")
@@ -129,6 +131,8 @@ def run_reproduce(args: argparse.Namespace) -> None:
 
 def run_benchmark(args: argparse.Namespace) -> None:
     """Print a method's table, and what was left out."""
+    if args.json is not None:
+        check_output(args.json, "a JSON file", [args.path])
     method = gaitcore.make_method(args.method, dict(args.set))
     dataset = gaitcore.load_dataset(args.dataset, args.path)
     result = gaitcore.benchmark(
@@ -159,8 +163,10 @@ def run_inspect(args: argparse.Namespace) -> None:
     """Write a clip's sheet, and print what is written on it."""
     if args.out and not args.out.lower().endswith(".png"):
         raise GaitError(f"{args.out}: the sheet is a PNG file, so its name must end in .png")
+    if args.out:
+        check_output(args.out, "a sheet from inspect", [args.clip])
     sheet, findings = gaitcore.inspect_clip(args.clip, subtractor=args.subtractor)
-    clip = Path(args.clip).resolve()
+    clip = as_path(args.clip).resolve()
     folder = clip.parent if clip == Path.cwd() else Path()  # not among the frames themselves
     out = args.out or unused_name(folder / f"{clip.stem}-inspect.png")
     gaitcore.write_whole(out, gaitcore.png(sheet))
@@ -169,6 +175,8 @@ def run_inspect(args: argparse.Namespace) -> None:
 
 def run_identify(args: argparse.Namespace) -> int:
     """Print a line for each clip, and fail if any was unusable."""
+    if args.json is not None:
+        check_output(args.json, "a JSON file", [args.gallery, *args.clips])
     gallery = gaitcore.Gallery(args.gallery, args.method, jobs=args.jobs, cached=not args.no_cache)
     answers = gallery.identify(*args.clips, far=args.far)
     for note in gallery.notes:

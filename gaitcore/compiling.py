@@ -1,10 +1,28 @@
 """The decorator for the few loops that NumPy cannot do quickly."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+
+
+class _HealingCache(FunctionCache):
+    """Numba's cache of machine code, in which a damaged file costs only the time to compile again."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # damaged bytes make unpickling raise almost anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged file that could not be replaced
+            super().save_overload(*arguments)
 
 
 def compiled(function: Callable | None = None, **options: Any) -> Any:
@@ -14,7 +32,7 @@ def compiled(function: Callable | None = None, **options: Any) -> Any:
     """
     if function is None:
         return partial(compiled, **options)
-    try:
-        return numba.njit(function, nogil=True, cache=True, **options)
-    except RuntimeError:  # neither can be written, as in a locked-down container
-        return numba.njit(function, nogil=True, **options)
+    dispatcher = numba.njit(function, nogil=True, **options)
+    with suppress(RuntimeError):  # neither can be written, as in a locked-down container
+        dispatcher._cache = _HealingCache(function)  # as ``cache=True`` does with Numba's own class
+    return dispatcher

@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitcore.errors import UnusableWalk
 from gaitcore.silhouettes import normalise
-from gaitcore.walk import Floats, Integers, Masks, Walk, as_masks
+from gaitcore.walk import Floats, Integers, Masks, Walk, as_stack
 
 MIN_STEP_FRAMES = 3
 MIN_SWING = 0.04  # the swing of the legs' spread, in heights: up to 0.03 head-on, 0.05 at 2 km/h
@@ -17,7 +17,7 @@ def moments(masks: Masks) -> dict[str, Floats]:
     Kovač & Peer (2014), equations 5 and 6, in pixels. The spread is a standard deviation. An empty
     frame has no centre and no spread, and gets NaN.
     """
-    masks = as_masks(masks)
+    masks = as_stack(masks)
     by_column, by_row = (masks.sum(axis, np.min_scalar_type(masks.shape[axis])) for axis in (1, 2))
     columns, rows = np.arange(masks.shape[2]), np.arange(masks.shape[1])
     m00 = by_row.sum(axis=1, dtype=float)
@@ -29,6 +29,7 @@ def moments(masks: Masks) -> dict[str, Floats]:
 
 def leg_spread(masks: Masks) -> Floats:
     """Return how far apart the legs are in each normalised frame. It peaks once a step."""
+    masks = as_stack(masks)
     return np.nan_to_num(moments(masks[:, round(0.65 * masks.shape[1]) :])["spread"])
 
 

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from gaitcore.errors import UnusableWalk
 
 ENLARGED_ROWS = 128  # smaller frames with grey edges are enlarged to at least this height
+MAX_LABELS = 32  # a picture with more levels than this is not a map of labels
+SQUARE = np.ones((3, 3), np.uint8)
 
 
 def as_grey(image: np.ndarray) -> np.ndarray:
@@ -20,11 +22,13 @@ def as_grey(image: np.ndarray) -> np.ndarray:
 
 
 def to_masks(frames: Sequence[np.ndarray], names: Sequence[object] = ()) -> list[NDArray[np.bool_]]:
-    """Split each frame of a walk halfway between its darkest and its lightest level.
+    """Split each frame of a walk into body and background.
 
-    The background is the level that most of the frames' rim has. In a small frame, a grey pixel at
-    the outline tells how much of that pixel the body covers. Thresholding at once would lose this,
-    so such frames are enlarged first.
+    The background is the level that most of the frames' rim has. In a map of labels, the other
+    labels are the body. Any other frame is split halfway between its darkest and lightest level.
+
+    In a small frame, a grey pixel at the outline tells how much of that pixel the body covers.
+    Thresholding at once would lose this, so such frames are enlarged first.
 
     Args:
         frames: Grey images, from `as_grey`.
@@ -35,17 +39,23 @@ def to_masks(frames: Sequence[np.ndarray], names: Sequence[object] = ()) -> list
     """
     ranges = [cv2.minMaxLoc(frame)[:2] for frame in frames]
     grey = [i for i, frame in enumerate(frames) if _has_grey(frame, *ranges[i])]
+    samples = [frames[i] for i in grey[:: len(grey) // 5 + 1]]
+    if samples and (not_body := labels_off_the_body(samples)):
+        return [~np.isin(frame, not_body) for frame in frames]
+
+    def refuse(frame: int, why: str) -> UnusableWalk:
+        return UnusableWalk(f"{names[frame] if names else f'frame {frame}'}: {why}")
+
+    if 2 * len(grey) > len(frames) and all(map(is_average, samples)):
+        raise refuse(grey[0], "a ready-made average, such as a GEI; give the walk's own frames")
     for i in grey:
-        if not is_silhouette(frames[i]):
-            name = names[i] if names else f"frame {i}"
-            raise UnusableWalk(f"{name}: looks like a photograph, not a two-level silhouette")
+        if not has_two_levels(frames[i]):
+            raise refuse(i, "looks like a photograph, not a two-level silhouette")
+
     scale = ceil(ENLARGED_ROWS / max(map(len, frames))) if grey else 1
     middles = [(low + high) / 2 for low, high in ranges]
-    light_rims = [
-        np.mean(_rim(frames[i]) > middles[i]) for i, (a, b) in enumerate(ranges) if a < b
-    ] or [0]
-    rule = cv2.THRESH_BINARY_INV if np.mean(light_rims) > 0.5 else cv2.THRESH_BINARY
-
+    light_rims = [np.mean(_rim(frames[i]) > middles[i]) for i, r in enumerate(ranges) if np.ptp(r)]
+    rule = cv2.THRESH_BINARY_INV if np.mean(light_rims or 0) > 0.5 else cv2.THRESH_BINARY
     masks = []
     for frame, (low, high), middle in zip(frames, ranges, middles, strict=True):
         large = cv2.resize(frame, None, fx=scale, fy=scale) if scale > 1 else frame
@@ -53,7 +63,7 @@ def to_masks(frames: Sequence[np.ndarray], names: Sequence[object] = ()) -> list
     return masks
 
 
-def is_silhouette(frame: np.ndarray) -> bool:
+def has_two_levels(frame: np.ndarray) -> bool:
     """Tell whether most pixels lie at two levels, as they do even after JPEG or resizing."""
     low, high = cv2.minMaxLoc(frame)[:2]
     if not _has_grey(frame, low, high):
@@ -61,6 +71,54 @@ def is_silhouette(frame: np.ndarray) -> bool:
     histogram = cv2.calcHist([frame], [0], None, [50], [low, high + (high - low) / 1000]).ravel()
     middle_half, two_peaks = histogram[12:38].sum(), np.sort(histogram)[-2:].sum()
     return bool(middle_half <= 0.15 * frame.size and two_peaks >= 0.55 * frame.size)
+
+
+def is_average(frame: np.ndarray) -> bool:
+    """Tell whether a picture is a mean of silhouettes: a solid trunk over legs that are a haze."""
+    contrast = np.abs(frame - np.median(_rim(frame)))
+    covered, solid = (contrast > share * contrast.max() for share in (0.06, 0.8))
+    rows = np.flatnonzero(covered.any(axis=1))
+    if len(rows) < 16 or np.mean(_rim(covered)) > 0.4:
+        return False
+    top, height = rows[0], np.ptp(rows)
+    trunk, shins = (
+        np.s_[top + height * a // 20 : top + height * b // 20] for a, b in ((4, 9), (16, 19))
+    )
+    return bool(
+        solid[trunk].sum() > 0.4 * covered[trunk].sum()
+        and solid[shins].sum() < 0.05 * covered[shins].sum()
+        and covered[shins].sum() / 3 > covered[trunk].sum() / 5  # a row of the haze is the wider
+    )
+
+
+def labels_off_the_body(frames: Sequence[np.ndarray]) -> list[float]:
+    """Return the labels that are not the body, or none if these frames are not maps of labels.
+
+    A map has a few levels, which fill areas. The levels of a blurred edge do not.
+    """
+    pixels = np.concatenate([frame.ravel() for frame in frames])
+    rims = np.concatenate(list(map(_rim, frames)))
+    levels, background = np.unique(pixels).tolist(), float(np.median(rims))
+    if len(levels) > MAX_LABELS or np.mean(rims == background) < 0.5:
+        return []
+    levels.remove(background)
+    furthest = max(levels, key=lambda level: abs(level - background))
+    marked = [(frame != background).view(np.uint8) for frame in frames]
+    filled = sum(
+        np.sum(mark & (frame != furthest) & (cv2.erode(frame, SQUARE) == cv2.dilate(frame, SQUARE)))
+        for frame, mark in zip(frames, marked, strict=True)
+    )
+    if filled < 0.05 * np.sum(pixels != background):
+        return []
+
+    pairs = list(zip(frames, marked, strict=True))
+    outline = np.concatenate([frame[mark > cv2.erode(mark, SQUARE)] for frame, mark in pairs])
+    if np.mean(outline == furthest) > 0.95:  # a border that is drawn around the body
+        return [background, furthest]
+    rows, own_rows = np.sum([[m.any(1).sum(), (f == furthest).any(1).sum()] for f, m in pairs], 0)
+    if abs(furthest - background) == 255 and own_rows > 0.7 * rows:  # a whole body, and its shadow
+        return [background, *(level for level in levels if abs(level - background) < 128)]
+    return [background]
 
 
 def _has_grey(frame: np.ndarray, low: float, high: float) -> bool:

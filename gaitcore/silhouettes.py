@@ -15,6 +15,8 @@ from gaitcore.walk import Integers, Masks, Walk
 HEIGHT_SLACK = 0.12  # a frame this far from its neighbours' height has lost or gained a part
 MIN_HEIGHT_PX = 16
 MIN_FRAMES = 8
+MAX_JUMP = 0.7  # body heights in one frame; a walker moves about 0.03
+CROWDED_FRAMES = 3  # with a second figure in this many frames, we cannot tell who is meant
 
 
 def clean(walk: Walk) -> Walk:
@@ -27,7 +29,7 @@ def clean(walk: Walk) -> Walk:
         A walk of the same picture size, whose `dropped` gives the reason for each lost frame.
 
     Raises:
-        UnusableWalk: If fewer than 8 frames are left.
+        UnusableWalk: If fewer than 8 frames are left, or the frames show two people.
     """
     if walk.cleaned:
         return walk
@@ -35,6 +37,11 @@ def clean(walk: Walk) -> Walk:
     masks = np.zeros(walk.masks.shape, bool)
     boxes = copy_bodies(walk.masks, masks)
     left, _, width, height = boxes.T
+    if (crowded := _frames_with_a_second_figure(walk.masks, masks, height)) >= CROWDED_FRAMES:
+        raise UnusableWalk(
+            f"two people, or a second figure as large as the walker, in {crowded} frames; "
+            "keep one person's masks alone"
+        )
 
     reasons = np.full(len(walk), "", object)
     reasons[height < MIN_HEIGHT_PX] = f"nothing {MIN_HEIGHT_PX} px tall or more in view"
@@ -53,6 +60,12 @@ def clean(walk: Walk) -> Walk:
     if kept.sum() < MIN_FRAMES:
         why = "".join(f"; {n} {reason}" for reason, n in Counter(dropped.values()).items())
         raise UnusableWalk(f"only {kept.sum()} usable frames, and a walk needs {MIN_FRAMES}{why}")
+    times, jumps = walk.times[kept], np.abs(np.diff((left + width / 2)[kept]))
+    if (too_far := jumps > MAX_JUMP * np.median(height[kept]) * np.diff(times)).any():
+        raise UnusableWalk(
+            f"the body jumps across the picture at frame {times[too_far.argmax() + 1]}; "
+            "keep one walk of one person alone"
+        )
     for place, frame in enumerate(np.flatnonzero(kept)):  # close the gaps, in the same memory
         if place < frame:
             masks[place] = masks[frame]
@@ -60,7 +73,19 @@ def clean(walk: Walk) -> Walk:
     if _heading(masks, boxes[kept]) < 0:
         all_rows = masks.view(np.uint8).reshape(-1, columns)
         cv2.flip(all_rows, 1, dst=all_rows)
-    return replace(walk, masks=masks, times=walk.times[kept], dropped=dropped, cleaned=True)
+    return replace(walk, masks=masks, times=times, dropped=dropped, cleaned=True)
+
+
+def _frames_with_a_second_figure(everything: Masks, bodies: Masks, heights: Integers) -> int:
+    """Count the frames in which what was left out holds a figure nearly as large as the body."""
+    count = 0
+    for frame, body, height in zip(everything, bodies, heights, strict=True):
+        area = np.count_nonzero(body)
+        if height >= MIN_HEIGHT_PX and np.count_nonzero(frame) > 1.5 * area:
+            second = np.zeros((1, *body.shape), bool)
+            *_, tall = copy_bodies((frame & ~body)[None], second)[0]
+            count += bool(tall > 0.7 * heights.max() and np.count_nonzero(second) > 0.5 * area)
+    return count
 
 
 def _moving_median(values: Integers, reach: int = 15) -> np.ndarray:

@@ -33,6 +33,11 @@ def frames_of(masks: NDArray) -> NDArray:
     return masks.reshape(-1, *masks.shape[-2:])
 
 
+def as_stack(masks: ArrayLike) -> Masks:
+    """Return masks as `as_masks` does, with a single one as a stack of one frame."""
+    return frames_of(as_masks(masks))
+
+
 @dataclass(eq=False)
 class Walk:
     """One pass of one person, seen from the side.
@@ -60,7 +65,7 @@ class Walk:
 
     def __post_init__(self) -> None:
         given = np.asarray(self.masks)
-        self.masks = frames_of(as_masks(given))
+        self.masks = as_stack(given)
         if given.dtype != bool and len(self.masks):
             self.masks = np.array(to_masks([as_grey(frame) for frame in frames_of(given)]))
         self.times = np.asarray(self.times) if len(self.times) else np.arange(len(self.masks))

@@ -220,3 +220,35 @@ def test_a_blank_frame_in_a_cleaned_walk_stays_blank():
     masks[3] = False
     again = gc.normalise(gc.Walk(masks, cleaned=True)).masks
     assert again.any(axis=(1, 2)).tolist() == [frame != 3 for frame in range(len(masks))]
+
+
+@pytest.mark.parametrize("function", [gc.leg_spread, gc.energy_image, gc.row_edges])
+def test_a_single_mask_is_a_stack_of_one(function):
+    np.testing.assert_array_equal(function(WALKER[0]), function(WALKER[:1]))
+
+
+def test_a_single_mask_has_moments_a_skeleton_and_a_stick_figure():
+    assert gc.moments(WALKER[0])["mass"] == WALKER[0].sum()
+    np.testing.assert_array_equal(gc.skeletons(WALKER[0]), gc.skeletons(WALKER[:1])[0])
+    assert gc.stick_figure(WALKER[0]).angles["torso"] == gc.stick_figure(WALKER).angles["torso"][0]
+
+
+def test_the_front_foots_drop_scales_with_the_picture():
+    large = WALKER.repeat(7, axis=1).repeat(7, axis=2)
+    small, scaled = (gc.front_foot_drop(m, gc.stick_figure(m)) for m in (WALKER, large))
+    assert np.nanmax(np.abs(small)) > 2
+    assert np.nanmedian(np.abs(scaled / 7 - small)) < 0.2
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_truncated_cache_of_compiled_code_heals(tmp_path, ending):
+    def run():
+        code = "import gaitcore as gc; print(gc.row_edges([[0, 1, 1]])[3])"
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
+
+    assert run() == "[[2.5]]\n"
+    (path,) = tmp_path.rglob(f"*.{ending}")
+    path.write_bytes(path.read_bytes()[:60])
+    assert run() == "[[2.5]]\n"
+    assert path.stat().st_size > 60

@@ -12,6 +12,8 @@ from gaitcore.course.masters import build, find_masters
 from gaitcore.course.running import Limits
 from gaitcore.course.sheet import write_sheet
 from gaitcore.errors import GaitError
+from gaitcore.paths import as_path
+from gaitcore.workflows.outputs import check_output
 
 ASSIGNMENTS = Path("notebooks/assignments")
 
@@ -41,10 +43,10 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     copies = commands.add_parser("build", help="make the student copies from the masters")
     data = commands.add_parser("data", help="make the key that picks each student's data")
-    data.add_argument("students", type=Path, help="a text file with one id a line")
+    data.add_argument("students", type=as_path, help="a text file with one id a line")
     grade = commands.add_parser("grade", help="grade submissions; this runs the students' code")
     grade.add_argument("assignment", type=positive, help="the assignment's number")
-    grade.add_argument("submissions", type=Path, help="a folder of notebooks named ID.ipynb")
+    grade.add_argument("submissions", type=as_path, help="a folder of notebooks named ID.ipynb")
     for name, default, meaning in (
         ("--jobs", 2, "submissions at a time"),
         ("--seconds", Limits.seconds, "for each cell or check, and ten times this in all"),
@@ -53,10 +55,12 @@ def build_parser() -> argparse.ArgumentParser:
         grade.add_argument(name, type=positive, default=default, help=f"{meaning} ({default})")
     for command in (copies, grade):
         command.add_argument(
-            "--masters", type=Path, default=ASSIGNMENTS / "masters", help="folder (%(default)s)"
+            "--masters", type=as_path, default=ASSIGNMENTS / "masters", help="folder (%(default)s)"
         )
     for command, out in ((copies, ASSIGNMENTS), (data, "keys.csv"), (grade, "marks.csv")):
-        command.add_argument("--out", type=Path, default=out, help="where to write (%(default)s)")
+        command.add_argument(
+            "--out", type=as_path, default=out, help="where to write (%(default)s)"
+        )
     return parser
 
 
@@ -64,6 +68,7 @@ def run(options: argparse.Namespace) -> str:
     """Carry a command out, and say what it wrote."""
     if options.command == "build":
         return f"{len(build(options.masters, options.out))} student copies"
+    check_output(options.out, "a CSV file", [options.students] if options.command == "data" else [])
     if options.command == "data":
         lines = options.students.read_text(encoding="utf-8-sig").splitlines()
         students = dict.fromkeys(line.strip() for line in lines if line.strip())

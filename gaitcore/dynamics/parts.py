@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitcore.compiling import compiled
 from gaitcore.dynamics.stick_figure import LEVELS, SHOE_TOP, StickFigure, band
-from gaitcore.walk import Floats, Integers, Masks, as_masks
+from gaitcore.walk import Floats, Integers, Masks, as_stack
 
 BANDS = {
     "head": (LEVELS["crown"], LEVELS["shoulder"]),
@@ -23,6 +23,7 @@ def part_moments(masks: Masks, figure: StickFigure) -> dict[str, Floats]:
     Shins and feet, as in ``front_shin``, are divided by a line midway between the two legs. A part
     that is not in view has a mass of 0, and NaN for its centre.
     """
+    masks = as_stack(masks)
     height, width = masks.shape[1:]
     knee, ankle = (
         (figure.joints[f"front_{j}"] + figure.joints[f"rear_{j}"]) / 2 for j in ("knee", "ankle")
@@ -32,7 +33,7 @@ def part_moments(masks: Masks, figure: StickFigure) -> dict[str, Floats]:
     owner = np.empty(height, int)
     for i, levels in enumerate(BANDS.values()):
         owner[band(height, *levels)] = i
-    sums = _sum_by_part(as_masks(masks), owner, divide.round().clip(0, width).astype(int))
+    sums = _sum_by_part(masks, owner, divide.round().clip(0, width).astype(int))
 
     parts = {"body": sums.sum(axis=(1, 2))}
     for name, (rear, front) in zip(BANDS, sums.transpose(1, 2, 0, 3), strict=True):

@@ -12,7 +12,7 @@ from gaitcore.dynamics.stick_figure import StickFigure, leg_bones, stick_figure
 from gaitcore.dynamics.timing import Timing, find_timing
 from gaitcore.errors import GaitError
 from gaitcore.silhouettes import clean, normalise
-from gaitcore.walk import Floats, Masks, Walk, as_masks
+from gaitcore.walk import Floats, Masks, Walk, as_stack
 
 SIDES = ("near", "far")
 PARTS = ("head", "torso", "waist", "thighs", "near_shin", "far_shin", "near_foot", "far_foot")
@@ -131,13 +131,17 @@ def raw_signals(
 
 def front_foot_drop(masks: Masks, figure: StickFigure) -> Floats:
     """Return how many rows lower the front foot reaches than the rear one, in each frame."""
+    masks = as_stack(masks)
     height, width = masks.shape[1:]
-    legs = as_masks(masks[:, round(0.65 * height) :])
-    soles = (legs * np.arange(1, legs.shape[1] + 1, dtype=np.uint8)[:, None]).max(axis=1)
+    legs = masks[:, round(0.65 * height) :]
+    depths = np.arange(1, legs.shape[1] + 1, dtype=np.min_scalar_type(legs.shape[1]))
+    soles, lowest = (legs * depths[:, None]).max(axis=1), max(1, round(0.047 * height))
     ankles = figure.joints["front_ankle"] + figure.joints["rear_ankle"]
     middle = np.nan_to_num(ankles[:, :1] / 2, nan=width / 2)
     ahead = np.arange(width) > middle + 0.03 * height
-    front, rear = (np.sort(soles * side, axis=1)[:, -6:].mean(axis=1) for side in (ahead, ~ahead))
+    front, rear = (
+        np.sort(soles * side, axis=1)[:, -lowest:].mean(axis=1) for side in (ahead, ~ahead)
+    )
     return np.where((front > 0) & (rear > 0), front - rear, np.nan)
 
 

@@ -13,7 +13,7 @@ from gaitcore.dynamics.cleaning import fill_gaps
 from gaitcore.dynamics.legs import RADII, fit_legs, with_thighs
 from gaitcore.dynamics.lines import MIN_POINTS, hough_lines, least_squares_lines
 from gaitcore.errors import GaitError
-from gaitcore.walk import Floats, Masks, as_masks, frames_of
+from gaitcore.walk import Floats, Masks, as_stack
 
 # Heights above the floor, as shares of the body's.
 LEVELS = {
@@ -43,7 +43,7 @@ def row_edges(masks: Masks) -> Floats:
 
     The pause is the row's widest gap. It is NaN if there is none, as is all of an empty row.
     """
-    return _row_edges(frames_of(as_masks(masks)))
+    return _row_edges(as_stack(masks))
 
 
 @compiled
@@ -105,7 +105,7 @@ def stick_figure(masks: Masks, *, fit: str = "hough", refine: bool = True) -> St
     fits = {"hough": hough_lines, "least-squares": least_squares_lines}
     if fit not in fits:
         raise GaitError(f"fit must be hough or least-squares, not {fit!r}")
-    masks = frames_of(as_masks(masks))
+    masks = as_stack(masks)
     height = masks.shape[1]
     y = np.arange(height, dtype=float)
     row = {name: height * (1 - level) - 0.5 for name, level in LEVELS.items()}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gaitcore.errors import GaitError
 from gaitcore.walk import Floats, Integers
 
 
@@ -27,6 +28,8 @@ def ranks(scores: Floats, truth: ArrayLike) -> Integers:
 
 def rank_k(places: Sequence[int | None], k: int = 1) -> float:
     """Return the percentage of probes ranked k or better. None, an unusable probe, is a miss."""
+    if len(places) == 0:
+        raise GaitError("there are no probes, so there is no rate")
     return 100 * sum(place is not None and place <= k for place in places) / len(places)
 
 

@@ -94,7 +94,13 @@ class Result:
 
         Over all of them, this is the average of the conditions weighted by their probe counts.
         """
-        return rank_k([probe.rank for probe in self.select(condition, gallery)], k)
+        if not (probes := self.select(condition, gallery)):
+            galleries = list(dict.fromkeys(probe.gallery_condition for probe in self.probes))
+            raise GaitError(
+                f"no probe has the condition {condition!r} and the gallery {gallery!r}; the "
+                f"conditions are {some(self.conditions())}, and the galleries {some(galleries)}"
+            )
+        return rank_k([probe.rank for probe in probes], k)
 
     def table(self) -> str:
         """Return rank-1 and rank-5 by condition, as text."""
@@ -134,7 +140,13 @@ def evaluate(
         absent |= {clip.subject for _, clip in trial.probes} - on_disk
         probes = [(condition, clip) for condition, clip in trial.probes if clip.subject in on_disk]
         places, own = {}, {}
-        if gallery := labelled(trial.gallery):
+        gallery = labelled(trial.gallery)
+        if len({person for person, _ in gallery}) == 1:
+            raise GaitError(
+                f"{trial.gallery[0].where}: {gallery[0][0]} is the only person with a usable gallery "
+                "walk, so every probe would be right; enrol two people or more"
+            )
+        if gallery:
             method.fit(labelled(trial.development), gallery)
             column = {person: i for i, person in enumerate(method.people_)}
             if usable := [c for _, c in probes if c in described and c.subject in column]:

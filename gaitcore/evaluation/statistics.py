@@ -10,6 +10,7 @@ from math import ceil, floor
 import numpy as np
 from scipy import stats
 
+from gaitcore.errors import GaitError
 from gaitcore.evaluation.results import Probe
 
 FLIPS = 8191  # with up to 13 people, this is every possible way to flip signs
@@ -35,6 +36,8 @@ class Estimate:
 
 def _by_person(probes: Sequence[Probe], people: list[str], k: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each person's hits and number of probes."""
+    if not people:
+        raise GaitError("there are no probes, or no person has probes on both sides")
     place = {person: i for i, person in enumerate(people)}
     counts = np.zeros((2, len(people)))
     for probe in probes:

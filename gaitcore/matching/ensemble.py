@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -42,6 +42,8 @@ class Ensemble(Method):
     without: str = ""
     vote: bool = True
     distrust: bool = True
+
+    stranger_deviation: ClassVar[float | None] = 0.11  # on CASIA-C, and CASIA-B 001 to 074
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,18 +91,20 @@ class Ensemble(Method):
         return self.both_scores(probes)[0]
 
     def both_scores(self, probes: Sequence[Description]) -> tuple[Floats, Floats]:
-        """Rank by votes, and verify by the mean cosine."""
-        votes, cosines = np.zeros((2, len(probes), len(self.people_)))
-        total = np.zeros((len(probes), 1))
+        """Rank by votes, and verify by the voters' mean likeness; see `Voter.compare`."""
+        votes, cosines, likeness = np.zeros((3, len(probes), len(self.people_)))
+        total, voters = np.zeros((2, len(probes), 1))
         strange = self.strangeness(probes) if self.distrust else np.zeros((len(probes), self.bands))
         trusted = STRANGE / np.maximum(strange, STRANGE)
         for (view, band), present, samples in self._pieces(probes, self._enrolled):
             weight = 1 if view == "dynamics" else trusted[present, band, None]
-            found = self.voters_[view, band].cosines(samples)
+            found, alike = self.voters_[view, band].compare(samples)
             votes[present] += weight * (soft_votes(found) + 1e-3 * found)  # the cosine breaks ties
             cosines[present] += weight * found
             total[present] += weight
-        return (votes if self.vote else cosines) / total, cosines / total
+            likeness[present] += alike
+            voters[present] += 1
+        return (votes if self.vote else cosines) / total, likeness / voters
 
     def strangeness(self, probes: Sequence[Description]) -> Floats:
         """Detect a covariate: return how unlike the gallery each probe is, band by band.

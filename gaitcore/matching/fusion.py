@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitcore.dynamics.features import mean_and_variance
+from gaitcore.errors import GaitError
 from gaitcore.walk import Floats
 
 CRITERIA = ("median", "mean", "minimum")
@@ -20,6 +21,8 @@ def cycle_distances(probe: Floats, gallery: Floats, criterion: str = "median") -
     Returns:
         Of shape (classifiers, people), and NaN where there is no pair to compare.
     """
+    if criterion not in CRITERIA:
+        raise GaitError(f"criterion must be one of {', '.join(CRITERIA)}, not {criterion!r}")
     classifiers, people, _, dimensions = gallery.shape
     flat = gallery.reshape(classifiers, -1, dimensions)
     squares = np.einsum("cgd,cgd->cg", flat, flat)[..., None] + (probe**2).sum(axis=-1)[:, None]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -26,7 +26,11 @@ class Method(ABC):
     Attributes:
         people_: After `fit`, the gallery's people, in the order of `score`'s columns.
         notes_: After `fit`, what the method had to leave out, in words for the user.
+        stranger_deviation: The usual standard deviation of strangers' best scores, if it is known.
+            It steadies the threshold that `Gallery` learns from a few people.
     """
+
+    stranger_deviation: ClassVar[float | None] = None
 
     def __post_init__(self) -> None:
         self.people_: list[str] = []

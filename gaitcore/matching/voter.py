@@ -7,6 +7,8 @@ import numpy as np
 from gaitcore.matching.subspace import cosine_similarity, principal_axes
 from gaitcore.walk import Floats, Integers
 
+COHORT_WEIGHT = 0.85  # below 1, so that a walk far from everybody is less like anybody
+
 
 class Whitener:
     """Shrink the directions along which one person's samples differ from each other.
@@ -45,14 +47,30 @@ class Voter:
         self.centre_ = samples.mean(axis=0)
         centred = samples - self.centre_
         self.whitener_ = Whitener().fit(centred, labels)
-        sums = (labels == np.arange(people)[:, None]) @ centred
-        self.means_ = self.whitener_.transform(sums)  # a cosine cannot tell a sum from a mean
+        members = labels == np.arange(people)[:, None]
+        counts = np.maximum(members.sum(axis=1, keepdims=True), 1).astype(centred.dtype)
+        self.means_ = self.whitener_.transform(members @ centred / counts)
         self.usual_ = np.mean(centred**2) + 1e-30
         return self
 
     def cosines(self, samples: Floats) -> Floats:
         """Return a matrix of samples by people."""
-        return cosine_similarity(self.whitener_.transform(samples - self.centre_), self.means_)
+        return self.compare(samples)[0]
+
+    def compare(self, samples: Floats) -> tuple[Floats, Floats]:
+        """Return the cosines and the likeness, each a matrix of samples by people.
+
+        The likeness is the log of how much nearer a person is than the nearer quarter of the
+        gallery. It rests on distances, because two people who both carry a bag lie in the same
+        direction from everybody else, and so have a high cosine, but are not near each other.
+        """
+        white = self.whitener_.transform(samples - self.centre_)
+        squares = np.sum(white**2, axis=1, keepdims=True) + np.sum(self.means_**2, axis=1)
+        distances = (squares - 2 * white @ self.means_.T) / (self.usual_ * white.shape[1])
+        distances = np.maximum(distances, 1e-4)
+        cohort = np.quantile(distances, 0.25, axis=1, keepdims=True)
+        likeness = COHORT_WEIGHT * np.log(cohort) - np.log(distances)
+        return cosine_similarity(white, self.means_), likeness
 
     def strangeness(self, samples: Floats) -> Floats:
         """Return each sample's squared distance from the average walker, where 1 is usual."""

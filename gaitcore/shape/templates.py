@@ -16,7 +16,7 @@ import numpy as np
 from gaitcore.errors import GaitError
 from gaitcore.shape import fields, power_fields
 from gaitcore.shape.skeleton import SHED, THRESHOLD, rough_skeleton
-from gaitcore.walk import Floats, Masks, as_masks
+from gaitcore.walk import Floats, Masks, as_stack
 
 CHUNK_FRAMES = 128  # fields are floats, so a long walk's are made a few at a time
 
@@ -45,7 +45,8 @@ def skeletons(
     shed: int = SHED,
     hysteresis: float | None = None,
 ) -> Masks:
-    """Return the `rough_skeleton` of `field` for every frame of a stack."""
+    """Return the `rough_skeleton` of `field` for one mask, or for every frame of a stack."""
+    shape, masks = np.shape(masks), as_stack(masks)
     result = np.zeros(masks.shape, bool)
     used = np.flatnonzero(masks.any(axis=(0, 1)))
     if used.size:
@@ -54,7 +55,7 @@ def skeletons(
             result[chunk] = rough_skeleton(
                 field(masks[chunk]), threshold=threshold, shed=shed, hysteresis=hysteresis
             )
-    return result
+    return result.reshape(shape)
 
 
 def energy_image(frames: Masks, weights: Floats | None = None) -> Floats:
@@ -64,9 +65,10 @@ def energy_image(frames: Masks, weights: Floats | None = None) -> Floats:
         frames: Silhouettes or skeletons, of shape (frames, rows, columns).
         weights: One for each frame, such as `cycle_weights`. By default all are equal.
     """
+    frames = as_stack(frames)
     weights = np.ones(len(frames)) if weights is None else weights
     shares = (weights / weights.sum()).astype(np.float32)
-    return np.minimum(np.einsum("f,frc->rc", shares, as_masks(frames)), 1)
+    return np.minimum(np.einsum("f,frc->rc", shares, frames), 1)
 
 
 def variance_image(frames: Masks, weights: Floats | None = None) -> Floats:

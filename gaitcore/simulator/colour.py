@@ -10,6 +10,7 @@ import av
 import cv2
 import numpy as np
 
+from gaitcore.paths import as_path
 from gaitcore.simulator.recording import Recording
 from gaitcore.walk import Floats
 
@@ -61,7 +62,7 @@ def colour_frames(
 def write_video(path: str | os.PathLike, frames: Iterable[np.ndarray], fps: float = 30) -> None:
     """Write RGB frames as a video, in the format that the path's extension asks for."""
     codec = {".webm": "libvpx", ".avi": "mpeg4"}.get(Path(path).suffix.lower(), "libx264")
-    with av.open(os.fspath(path), "w") as container:
+    with av.open(os.fspath(as_path(path)), "w") as container:
         stream: Any = container.add_stream(
             codec, Fraction(fps).limit_denominator(1001), {"preset": "veryfast"}
         )

@@ -89,6 +89,8 @@ class File:
             opened, room = self._opened(), _room(self)
             is_zip = isinstance(opened, zipfile.ZipFile)
             for name, member, is_folder in _list_zip(opened) if is_zip else _list_tar(opened):
+                if isinstance(member, zipfile.ZipInfo) and member.flag_bits & 1:
+                    raise UnusableWalk(f"{self}: encrypted; extract it first, with its password")
                 room -= _size(member)
                 if room < 0:
                     raise UnusableWalk(f"{self}: expands to over {MAX_EXPANSION} times its size")

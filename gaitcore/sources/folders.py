@@ -3,17 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gaitcore.errors import GaitError, UnusableWalk
+from gaitcore.errors import GaitError, UnusableWalk, some
+from gaitcore.paths import as_path
 from gaitcore.silhouettes import MIN_FRAMES
 from gaitcore.sources.files import File, blaming
-from gaitcore.sources.stacks import STACKS
+from gaitcore.sources.kinds import ARCHIVES, sort_files
 
-IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".gif", ".webp")
-VIDEOS = (".mp4", ".m4v", ".mov", ".avi", ".webm", ".mkv")
-ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_NESTING = 3
 
 Files = File | list[File]  # one clip: a file that holds all its frames, or a file for each
@@ -28,12 +26,20 @@ class Folder:
         parts: The names that lead to it. An archive counts as a folder without its extension.
         images: Its image files, in the order that is quickest to read.
         clips: Its files that each hold a whole clip: videos, and stacks of frames.
+        others: Its other files.
     """
 
     where: str
     parts: tuple[str, ...]
     images: list[File]
     clips: list[File]
+    others: list[File] = field(default_factory=list)
+
+    @property
+    def why_empty(self) -> str:
+        """The line for a folder that holds no clip."""
+        names = some([Path(file.name).name for file in self.others], 3)
+        return f"{self.where}: " + (f"no video or frames, only {names}" if names else "it is empty")
 
     @property
     def files(self) -> Files:
@@ -41,20 +47,13 @@ class Folder:
         return self.clips[0] if self.clips else self.images
 
 
-def _folder(where: str, parts: tuple[str, ...], files: list[File]) -> Folder:
-    images, clips = (
-        [f for f in files if f.name.lower().endswith(ends)] for ends in (IMAGES, VIDEOS + STACKS)
-    )
-    return Folder(where, parts, images, clips)
-
-
 def scan(path: str | os.PathLike) -> Iterator[Folder | GaitError]:
     """Yield each folder under `path` that holds images, videos or nothing, looking into archives.
 
-    Hidden files and files of other kinds are passed over. An archive or a folder that cannot
+    Hidden files are passed over. An archive or a folder that cannot
     be read is yielded as an error, so that the rest can go on.
     """
-    path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve would follow links and rename them)
+    path = Path(os.path.abspath(as_path(path)))  # noqa: PTH100 (resolve would follow links and rename them)
     if path.is_dir():
         return _scan_directory(path, (path.name,), ())
     if not path.exists():
@@ -102,10 +101,11 @@ def _scan_directory(
         elif name.lower().endswith(ARCHIVES):
             is_leaf = False
             yield from _scan_archive(File(full), parts, 1)
-        elif name.lower().endswith(IMAGES + VIDEOS + STACKS):
+        else:
             files.append(File(full))
-    if files or is_leaf:
-        yield _folder(str(path), parts, files)
+    folder = Folder(str(path), parts, *sort_files(files))
+    if folder.files or is_leaf:
+        yield folder
 
 
 def _scan_archive(
@@ -126,21 +126,22 @@ def _scan_archive(
         return (*parts, *names) if names[:1] == (stem,) else (*parts, stem, *names)
 
     folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
-    parents = set()
+    parents: set[tuple[str, ...]] = set()
     for name, member, is_folder in members:
         names = tuple(n for n in name.replace("\\", "/").split("/") if n not in ("", "."))
         if not names or any(map(_is_hidden, names)):
             continue
         file = File("/".join(names), archive, member)
-        parents.add(names[:-2])
+        parents.update(names[:end] for end in range(len(names) - 1))
         if is_folder:
             parents.add(names[:-1])
             folders.setdefault(names, [])
         elif name.lower().endswith(ARCHIVES):
             parents.add(names[:-1])
             yield from _scan_archive(file, lead_to(names[:-1]), depth + 1)
-        elif name.lower().endswith(IMAGES + VIDEOS + STACKS):
+        else:
             folders[names[:-1]].append(file)
     for names, files in folders.items():
-        if files or names not in parents:
-            yield _folder("/".join([str(archive), *names]), lead_to(names), files)
+        folder = Folder("/".join([str(archive), *names]), lead_to(names), *sort_files(files))
+        if folder.files or names not in parents:
+            yield folder

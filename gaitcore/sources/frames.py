@@ -1,31 +1,31 @@
 """Silhouettes to a walk: a folder of images, or one file that holds a stack of them."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
+import cv2
 import numpy as np
-from natsort import index_natsorted, ns
 
 from gaitcore.errors import GaitError, UnusableWalk
-from gaitcore.levels import is_silhouette, to_masks
+from gaitcore.levels import has_two_levels, is_average, labels_off_the_body, to_masks
+from gaitcore.paths import as_path
 from gaitcore.sources.files import File
-from gaitcore.sources.folders import ARCHIVES, Files, scan_clips
+from gaitcore.sources.folders import Files, scan_clips
 from gaitcore.sources.images import is_deep, one_plane, opened_image
-from gaitcore.sources.stacks import is_stack, read_stack
-from gaitcore.walk import MAX_WALK_PIXELS, Integers, Walk
+from gaitcore.sources.kinds import ARCHIVES, ends, is_stack
+from gaitcore.sources.names import REMEDY, frame_times, series_in
+from gaitcore.sources.stacks import read_stack
+from gaitcore.walk import MAX_WALK_PIXELS, Masks, Walk
 
 SIMULATOR = "gaitcore simulator"  # how simulated frames name their maker, in their metadata
-MAX_FRAME_GAP = 1000  # numbers further apart than this many frames are not frame numbers
 
 
 def read_walk(path: str | os.PathLike) -> Walk:
     """Read one walk's silhouettes.
 
     Args:
-        path: A folder or an archive of images, or a ``.pkl``, ``.npy`` or ``.npz`` file of frames.
+        path: A folder or an archive of images, or a stack: a pickle, NumPy, GIF or TIFF file.
             A wrapping folder and stray files do no harm.
 
     Raises:
@@ -36,8 +36,9 @@ def read_walk(path: str | os.PathLike) -> Walk:
 
 def files_of(path: str | os.PathLike) -> Files:
     """Return the one clip that a path stands for: a file, or the frames in a folder."""
-    if Path(path).is_file() and not os.fspath(path).lower().endswith(ARCHIVES):
-        return File(os.fspath(path))
+    file = File(os.fspath(as_path(path)))
+    if as_path(path).is_file() and not ends(file, ARCHIVES):
+        return file
     clips = []
     for found in scan_clips(path):
         if isinstance(found, GaitError):
@@ -81,60 +82,86 @@ def read_frames(files: Files, speed: str | None = None) -> Walk:
     if not files:
         raise UnusableWalk("no images in the folder")
 
-    greys, simulated = [], False
-    for file in files:  # in the order that is quickest to read
+    main, *others = series_in(files)
+    walk = _read_series(main, speed)
+    for other in others:
+        if not _is_copy(other, walk.masks):
+            raise UnusableWalk(
+                f"{other[0]}: a second series of frames, beside {main[0].stem} and the rest; {REMEDY}"
+            )
+    return walk
+
+
+def _read_series(files: Sequence[File], speed: str | None = None) -> Walk:
+    greys, simulated, pixels = [], False, 0
+    for file in files:
         with opened_image(file) as image:
             greys.append(one_plane(image))
         simulated |= image.info.get("Software") == SIMULATOR
-        if greys[-1].size * len(files) > MAX_WALK_PIXELS:
+        pixels = max(pixels, greys[-1].size)
+        if pixels * len(files) > MAX_WALK_PIXELS:
             raise UnusableWalk(
                 f"{file}: {len(files)} frames of this size pass the limit of "
                 f"{MAX_WALK_PIXELS:,} pixels a walk"
             )
-    order = index_natsorted([file.stem for file in files], alg=ns.IGNORECASE)
-    masks = _joined([greys[i] for i in order], [files[i] for i in order])
-    times = frame_times([files[i].stem for i in order])
-    return Walk(masks, times, speed=speed, simulated=simulated)
+    times = frame_times([file.stem for file in files])
+    return Walk(_joined(greys, files), times, speed=speed, simulated=simulated)
 
 
-def _joined(greys: Sequence[np.ndarray], names: Sequence[object]) -> np.ndarray:
+def _is_copy(files: Sequence[File], masks: Masks) -> bool:
+    """Tell whether every frame of a series repeats one of the masks, up to JPEG's noise."""
+    copies, rest = _read_series(files).masks, iter(masks)
+    if copies.shape[1:] != masks.shape[1:]:
+        return False
+    return all(any(np.sum(c != m) <= 0.02 * np.sum(m) for m in rest) for c in copies)
+
+
+def _joined(greys: Sequence[np.ndarray], names: Sequence[object]) -> Masks:
     """Threshold the frames, and make one array of them."""
-    for grey, name in zip(greys, names, strict=True):
-        if grey.shape != greys[0].shape:
-            here, first = (f"{image.shape[1]} x {image.shape[0]}" for image in (grey, greys[0]))
-            raise UnusableWalk(f"{name}: mixed frame sizes, {here} here but {first} in {names[0]}")
-    return np.array(to_masks(greys, names))
+    masks = to_masks(greys, names)
+    odd = next((i for i, grey in enumerate(greys) if grey.shape != greys[0].shape), None)
+    if odd is None:
+        return np.array(masks)
+    filled = np.mean([cv2.boundingRect(m.view(np.uint8))[3] > 0.75 * len(m) for m in masks])
+    if filled < 0.75 or len({mask.shape for mask in masks}) < 3:
+        here, first = (f"{image.shape[1]} x {image.shape[0]}" for image in (greys[odd], greys[0]))
+        raise UnusableWalk(
+            f"{names[odd]}: mixed frame sizes, {here} here but {first} in {names[0]}"
+        )
 
-
-def frame_times(names: Sequence[str]) -> Integers:
-    """Take frame numbers from ordered file names, so that a missing file leaves a gap in time.
-
-    The last number that differs between names counts, in units of its usual step. Names without
-    such a number are taken as consecutive frames.
-
-    Examples:
-        >>> frame_times(["f7_cam1", "f8_cam1", "f9_cam1", "f12_cam1"])
-        array([ 7,  8,  9, 12])
-    """
-    numbers = [[float(n) for n in re.findall(r"\d+", name)] for name in names]
-    for column in reversed(list(zip(*numbers, strict=False))):
-        steps = np.diff(column)
-        if steps.any():
-            if steps.min() > 0 and steps.max() <= MAX_FRAME_GAP * (usual := np.median(steps)):
-                first = int(column[0]) if usual == 1 and column[-1] < 2**31 else 0
-                return np.cumsum([first, *np.maximum(1, np.rint(steps / usual))]).astype(int)
-            break
-    return np.arange(len(names))
+    # Each frame was cropped to the body. We stand them on one floor, with the trunk in the middle.
+    rows, columns = (max(mask.shape[axis] for mask in masks) for axis in (0, 1))
+    if len(masks) * rows * 2 * columns > MAX_WALK_PIXELS:
+        raise UnusableWalk(f"{names[odd]}: past the limit of {MAX_WALK_PIXELS:,} pixels a walk")
+    canvas = np.zeros((len(masks), rows, 2 * columns + 2), bool)
+    for frame, mask in zip(canvas, masks, strict=True):
+        across = np.nonzero(mask[: len(mask) // 2])[1]
+        left = columns + 1 - (round(across.mean()) if len(across) else 0)
+        frame[rows - len(mask) :, left : left + mask.shape[1]] = mask
+    return canvas
 
 
 def are_silhouettes(files: Files) -> bool:
     """Tell masks from a video, or from colour or depth frames, by most of a few samples."""
     if isinstance(files, File):
-        return is_stack(files)
-    raw = []
-    for file in files[:: len(files) // 3 + 1]:
-        with opened_image(file) as image:
-            grey = one_plane(image)
-        depth = is_deep(image) and len(np.unique(grey)) > 2
-        raw.append(depth or not is_silhouette(grey))
+        return is_stack(files) and not (ends(files, (".gif",)) and _is_film(files))
+    if not files:
+        return True  # so that `read_frames` says what is wrong
+    frames = series_in(files)[0]
+    raw = list(map(_is_photograph, frames[:: len(frames) // 3 + 1]))
     return 2 * sum(raw) <= len(raw)
+
+
+def _is_film(gif: File) -> bool:
+    with opened_image(gif) as image:
+        animated = getattr(image, "is_animated", False)
+    return animated and _is_photograph(gif)
+
+
+def _is_photograph(file: File) -> bool:
+    """Tell whether an image shows a scene, in colour or depth, and not a mask or their mean."""
+    with opened_image(file) as image:
+        grey = one_plane(image)
+    if has_two_levels(grey) and not (is_deep(image) and len(np.unique(grey)) > 2):
+        return False
+    return not (labels_off_the_body([grey]) or is_average(grey))

@@ -12,7 +12,7 @@ from gaitcore.errors import GaitError, some
 from gaitcore.sources.files import File
 from gaitcore.sources.folders import Folder, scan_clips
 from gaitcore.sources.frames import FrameSource
-from gaitcore.sources.stacks import is_stack
+from gaitcore.sources.kinds import is_stack
 from gaitcore.sources.video.footage import PassSource
 
 
@@ -40,6 +40,10 @@ class Layout:
     people: Sequence[str] | int = ()
     raw_frames: bool = False
     passes: int = 1
+
+    def match(self, folder: Folder) -> re.Match | None:
+        """Return the person and the sequence of a clip that fits this layout."""
+        return _match(self.pattern, folder)
 
 
 def numbered(form: str, **counts: range) -> list[str]:
@@ -87,7 +91,7 @@ LAYOUTS = {
     "casia-b": Layout(
         "001/nm-01/090/001-nm-01-090-045.png",
         r"(?P<subject>\d+)/((?:nm|bg|cl)-\d\d)/090",
-        unused=r"((nm|bg|cl)-\d\d|bkgrd)/\d+",
+        unused=r"(nm|bg|cl)-\d\d/(?!090)\d+|bkgrd/\d+",
         sequences=lambda subject: numbered(
             "{}-{:02}", nm=range(1, 7), bg=range(1, 3), cl=range(1, 3)
         ),
@@ -103,7 +107,7 @@ LAYOUTS = {
     "kth": Layout(
         "person01_walking_d1_uncomp.avi",
         r"(?P<subject>person\d+)_walking_(d[134])[^/]*",
-        unused=r"person\d+_[^/]+",
+        unused=r"person\d+_(?!walking_d[134])[^/]+",
         sequences=lambda subject: ["d1", "d3", "d4"],
         passes=4,
     ),
@@ -128,17 +132,20 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
         raise GaitError(f"no data set is called {name!r}; choose from {', '.join(LAYOUTS)}")
     layout = LAYOUTS[name]
     walks: dict[tuple[str, str], Folder] = {}
-    unreadable, strays = [], []
+    unreadable, strays, empty = [], [], []
     for folder in scan_clips(path):
         if isinstance(folder, GaitError):
             unreadable.append(str(folder))
-        elif match := _match(layout.pattern, folder):
+        elif match := layout.match(folder):
             others = list(match.groups())
             subject = others.pop(match.re.groupindex["subject"] - 1)
             label = subject, "/".join(others)
             walks[label] = _one_of(walks.get(label, folder), folder)
-        elif folder.files and not _match(layout.unused, folder):
-            strays.append(folder.where)
+        elif not _match(layout.unused, folder):
+            if folder.files:
+                strays.append(folder.where)
+            else:
+                empty.append(folder.why_empty)
 
     if not walks and unreadable and not strays:
         raise GaitError(unreadable[0])
@@ -152,7 +159,9 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
     ]
     notes = unreadable + missing_from(layout, walks)
     if strays:
-        notes.append(f"left out, as they do not fit the {name} layout: {some(strays, 3)}")
+        notes.append(f"left out, as they do not fit the {name} layout: {some(strays)}")
+    if empty:
+        notes.append(f"left out: {some(empty)}")
     return Dataset(name, clips, notes)
 
 
@@ -189,8 +198,19 @@ def _one_of(first: Folder, second: Folder) -> Folder:
             for each in (first, second)
         ]
         if contents[0] != contents[1]:
-            raise GaitError(f"{second.where}: named as the same walk as {first.where}, but differs")
+            pairs = zip(first.parts, second.parts, strict=False)
+            one, other = next((pair for pair in pairs if pair[0] != pair[1]), ("one", "the other"))
+            raise GaitError(
+                f"{second.where}: named as the same walk as {first.where}, but differs; "
+                f"pick one: give the path of {one} or of {other} alone"
+            )
     return first
+
+
+def is_expected(dataset: Dataset, clip: Clip) -> bool:
+    """Tell whether a walk is a usual part of its data set, even if the protocol does not use it."""
+    layout = LAYOUTS.get(dataset.name)
+    return bool(layout and clip.sequence.lower().split("/")[0] in layout.sequences(clip.subject))
 
 
 def missing_from(layout: Layout, labels: Iterable[tuple[str, str]]) -> list[str]:

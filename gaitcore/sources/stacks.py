@@ -1,25 +1,22 @@
-"""Files that hold all the frames of a walk: OpenGait's pickles, and NumPy's own formats."""
+"""Files that hold all the frames of a walk: pickles, NumPy's formats, and images with pages."""
 
 import io
 import math
 import zipfile
 
 import numpy as np
+from PIL import ImageSequence
 
 from gaitcore.errors import UnusableWalk
 from gaitcore.levels import as_grey
 from gaitcore.sources.files import File
+from gaitcore.sources.images import one_plane, opened_image
+from gaitcore.sources.kinds import IMAGES, ends
 from gaitcore.sources.pickles import NUMBERS, Refused, load_arrays
 from gaitcore.walk import MAX_WALK_PIXELS
 
-STACKS = (".pkl", ".pickle", ".npy", ".npz")
 MAX_STACK_BYTES = 1_000_000_000
 MIN_SIDE_PX = 8  # a narrower array is a table of numbers, such as joints, and not a picture
-
-
-def is_stack(file: File) -> bool:
-    """Tell by its name whether a file holds a stack of frames."""
-    return file.name.lower().endswith(STACKS)
 
 
 def read_stack(file: File) -> list[np.ndarray]:
@@ -28,6 +25,8 @@ def read_stack(file: File) -> list[np.ndarray]:
     Raises:
         UnusableWalk: If the file is damaged, or holds anything but one stack of frames.
     """
+    if ends(file, IMAGES):
+        return _pages(file)
     data = file.read(MAX_STACK_BYTES)
     try:
         arrays = _arrays(file, data)
@@ -54,6 +53,18 @@ def read_stack(file: File) -> list[np.ndarray]:
     if sum(frame.size for frame in stacks[0]) > MAX_WALK_PIXELS:
         raise UnusableWalk(f"{file}: past the limit of {MAX_WALK_PIXELS:,} pixels a walk")
     return [as_grey(frame) for frame in stacks[0]]
+
+
+def _pages(file: File) -> list[np.ndarray]:
+    """Return the frames of an animated GIF, a TIFF of many pages, or the like."""
+    with opened_image(file) as image:
+        pages = getattr(image, "n_frames", 1)
+        frames = []
+        if image.width * image.height * pages <= MAX_WALK_PIXELS:
+            frames = [one_plane(page) for page in ImageSequence.Iterator(image)]
+    if not frames:
+        raise UnusableWalk(f"{file}: past the limit of {MAX_WALK_PIXELS:,} pixels a walk")
+    return frames
 
 
 def _arrays(file: File, data: bytes) -> list[np.ndarray]:

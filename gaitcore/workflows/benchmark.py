@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 
+import numpy as np
 from natsort import natsorted
 
 from gaitcore.dataset import Clip, Dataset
 from gaitcore.errors import GaitError, naming, some
 from gaitcore.evaluation.protocols import Trial, make_trials
 from gaitcore.evaluation.results import Result, evaluate
-from gaitcore.matching.method import Method
+from gaitcore.matching.method import Description, Method
 from gaitcore.matching.table import make_method
+from gaitcore.silhouettes import clean
+from gaitcore.sources.layouts import is_expected
 from gaitcore.workflows.describe import describe_clips
-from gaitcore.workflows.outcomes import Packed, Shelf
+from gaitcore.workflows.outcomes import Packed, Shelf, fingerprint
 
 
 def benchmark(
@@ -51,7 +55,12 @@ def compare(
     chosen = [make_method(method) if isinstance(method, str) else method for method in methods]
     trials = make_trials(dataset, development)
     described = describe_trials(dataset, trials, chosen, jobs=jobs, cached=cached)
-    return [each.evaluate(trials) for each in described]
+    results = [each.evaluate(trials) for each in described]
+    roles = {c for t in trials for c in (*t.development, *t.gallery, *(c for _, c in t.probes))}
+    if idle := [c.where for c in dataset.clips if c not in roles and not is_expected(dataset, c)]:
+        for result in results:
+            result.notes.append(f"left out, as the protocol has no place for them: {some(idle)}")
+    return results
 
 
 @dataclass
@@ -66,6 +75,7 @@ class Described:
         """Run the trials, and record what happened to each walk on the way."""
         outcomes = {clip: packed()[0] for clip, packed in self.outcomes.items()}
         usable = {c: o.description for c, o in outcomes.items() if o.description is not None}
+        _refuse_probes_in_the_gallery(trials, usable)
         method = copy(self.method)  # so that what it fits is freed afterwards
         result = evaluate(method, self.dataset.name, trials, usable)
         if held := natsorted({clip.subject for trial in trials for clip in trial.development}):
@@ -84,6 +94,22 @@ class Described:
                 f"{reasons[0]} (no probe could be ranked: {len(reasons)} unusable walks)"
             )
         return result
+
+
+def _refuse_probes_in_the_gallery(trials: Sequence[Trial], usable: dict[Clip, Description]) -> None:
+    """Matching a walk with itself would score 100%, and mean nothing."""
+    prints = cache(lambda clip: fingerprint(usable[clip]))
+    for trial in trials:
+        enrolled = {prints(clip): clip for clip in trial.gallery if clip in usable}
+        for _, probe in trial.probes:
+            twin = enrolled.get(prints(probe)) if probe in usable else None
+            if twin and np.array_equal(
+                clean(twin.source.load()).masks, clean(probe.source.load()).masks
+            ):
+                raise GaitError(
+                    f"{probe.where}: this probe is the same walk as {twin.where} in the gallery; "
+                    "a probe must be another recording"
+                )
 
 
 def describe_trials(

@@ -1,7 +1,8 @@
 """Putting a name to a clip, from a folder of known people."""
 
 import os
-from copy import copy
+from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from math import ceil
@@ -10,15 +11,14 @@ from typing import Any
 import numpy as np
 
 from gaitcore.errors import GaitError, naming
-from gaitcore.matching.method import Description, Labelled, Method
+from gaitcore.evaluation.strangers import MIN_PEOPLE, REACH, Strangers, as_strangers
+from gaitcore.matching.method import Description, Method
 from gaitcore.matching.table import make_method
 from gaitcore.sources.gallery import gallery_clips
-from gaitcore.walk import Floats
 from gaitcore.workflows.describe import describe_passes
+from gaitcore.workflows.outcomes import fingerprint
 
 DEFAULT_METHOD = "ensemble"
-MIN_PEOPLE = 6
-FOLDS = 10
 
 
 @dataclass
@@ -79,24 +79,33 @@ class Gallery:
         jobs: int = -1,
         cached: bool = True,
     ) -> None:
-        self.method = make_method(method) if isinstance(method, str) else copy(method)
+        self.method = make_method(method) if isinstance(method, str) else deepcopy(method)
         self._describe = partial(describe_passes, method=self.method, jobs=jobs, cached=cached)
         clips, problems = gallery_clips(folder)
         self.notes = [f"unusable: {problem}" for problem in problems]
-        self._walks: list[tuple[str, Description]] = []
-        described = self._describe([c.files for _, c in clips])
+        described = self._describe([clip.files for _, clip in clips])
+        copies: dict[str, list[tuple[str, str, Description]]] = defaultdict(list)
         for (person, clip), passes in zip(clips, described, strict=True):
             if isinstance(passes, str):
                 self.notes.append(f"unusable: {naming(clip.where, passes)}")
-            else:
-                self._walks += [(person, description) for description in passes]
+                continue
+            for description in passes:
+                copies[fingerprint(description)].append((person, clip.where, description))
+        self._walks: list[tuple[str, Description]] = []
+        for (person, where, description), *others in copies.values():
+            if rivals := [place for who, place, _ in others if who != person]:
+                self.notes.append(f"unusable: {where}: the same walk is also filed as {rivals[0]}")
+                continue
+            self.notes += [f"{place}: a copy of {where}, counted once" for _, place, _ in others]
+            self._walks.append((person, description))
+        self.notes = list(dict.fromkeys(self.notes))
         if len({person for person, _ in self._walks}) < 2:
             why = "".join(f"; {note}" for note in self.notes[:1])
             raise GaitError(
                 f"{folder}: a gallery needs two people with a usable <person>/<clip>{why}"
             )
         self.notes += self.method.fit([], self._walks).notes_
-        self._strangers = stranger_scores(self.method, self._walks)
+        self._strangers = as_strangers(self.method, self._walks)
 
     def identify(self, *clips: str | os.PathLike, far: float = 0.05) -> list[Identification]:
         """Rank the gallery's people for each clip, and name the first if the score is high enough.
@@ -111,50 +120,36 @@ class Gallery:
         return [
             Identification(name, "unusable", naming(name, passes))
             if isinstance(passes, str)
-            else self._judge(name, passes, far)
+            else judge(self.method, self._strangers, name, passes, far)
             for name, passes in zip(names, self._describe(names), strict=True)
         ]
 
-    def _judge(self, clip: str, passes: list[Description], far: float) -> Identification:
-        ranking, each = np.nan_to_num(self.method.both_scores(passes), nan=-1e9)
-        scores, people = ranking.mean(axis=0), self.method.people_
-        order = np.argsort(-scores, kind="stable")
-        answer = partial(
-            Identification, clip, candidates=[(people[i], float(scores[i])) for i in order]
+
+def judge(
+    method: Method, strangers: Strangers, clip: str, passes: list[Description], far: float
+) -> Identification:
+    """Rank the people that `method` has enrolled for one clip, and decide whether to name the first."""
+    ranking, each = np.nan_to_num(method.both_scores(passes), nan=-1e9)
+    scores, people = ranking.mean(axis=0), method.people_
+    order = np.argsort(-scores, kind="stable")
+    answer = partial(
+        Identification, clip, candidates=[(people[i], float(scores[i])) for i in order]
+    )
+    threshold = strangers.threshold(far)
+    if threshold is None:
+        needed = max(MIN_PEOPLE, len(people) + 1, ceil(min(1 / (REACH * far), 1e12) - 1e-9))
+        return answer(
+            "undecided",
+            f"the gallery is too small to rule out a stranger: a false-accept rate of {far:g} "
+            f"needs {needed:,} people or more",
         )
-        needed = ceil(1 / far - 1e-9) - 1
-        if len(self._strangers) < needed:
-            return answer(
-                "undecided",
-                f"the gallery is too small to rule out a stranger: a false-accept rate of {far:g} "
-                f"needs {MIN_PEOPLE} people and {needed} walks, preferably several each",
-            )
-        # A new stranger is as likely to land at any place among the known strangers' scores.
-        threshold = np.sort(self._strangers)[-int(far * (len(self._strangers) + 1) + 1e-9)]
-        named = {int(row.argmax()) for row in each if row.max() > threshold}
-        if len(named) > 1 or scores[order[0]] == scores[order[1]]:
-            return answer("undecided", "it matches more than one person")
-        likeness = each[:, order[0]].mean()
-        rule = f"likeness {likeness:.3f}; a false-accept rate of {far:g} needs over {threshold:.3f}"
-        if likeness > threshold:
-            return answer("match", rule, people[order[0]])
+    named = {int(row.argmax()) for row in each if row.max() > threshold}
+    likeness = each[:, order[0]].mean()
+    if len(named) > 1 or scores[order[0]] == scores[order[1]]:
+        return answer("undecided", "it matches more than one person")
+    rule = f"likeness {likeness:.3f}; a false-accept rate of {far:g} needs over {threshold:.3f}"
+    if likeness <= threshold:
         return answer("unknown", rule)
-
-
-def stranger_scores(method: Method, walks: Labelled) -> Floats:
-    """Return the best score of each gallery walk when its person is taken out of the gallery.
-
-    This is how strangers score. There are none to be had from a gallery so small that losing a
-    person changes how the method works.
-    """
-    people = list(dict.fromkeys(person for person, _ in walks))
-    if len(people) < MIN_PEOPLE:
-        return np.empty(0)
-    scores = [np.empty(0)]
-    for fold in range(min(FOLDS, len(people))):
-        out = people[fold::FOLDS]
-        without = copy(method).fit([], [walk for walk in walks if walk[0] not in out])
-        if without.notes_ == method.notes_:
-            strangers = [description for person, description in walks if person in out]
-            scores.append(without.both_scores(strangers)[1].max(axis=1))
-    return np.concatenate(scores)
+    if named != {order[0]}:
+        return answer("undecided", "it matches more than one person")
+    return answer("match", rule, people[order[0]])

@@ -106,6 +106,11 @@ def remembered(
     return Compressed(data)
 
 
+def fingerprint(description: Description) -> str:
+    """Return a hash of a description. Two copies of one walk have the same."""
+    return digest(np.asarray(array).tobytes() for array in description.values())
+
+
 @cache
 def _code_digest() -> str:
     """Return a hash of this library's source and what it runs on, so no cache outlives them."""

@@ -10,6 +10,7 @@ from PIL import Image, PngImagePlugin
 
 from gaitcore.dataset import Clip, Dataset
 from gaitcore.errors import GaitError
+from gaitcore.paths import as_path
 from gaitcore.sources.frames import SIMULATOR
 from gaitcore.workflows.parallel import in_parallel
 
@@ -33,7 +34,7 @@ def write_dataset(dataset: Dataset, folder: str | os.PathLike, *, jobs: int = -1
     Raises:
         GaitError: If the folder holds anything. Nothing is ever overwritten.
     """
-    folder = Path(folder)
+    folder = as_path(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise GaitError(f"{folder}: already holds something; give a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)

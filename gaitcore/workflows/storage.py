@@ -3,27 +3,43 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
+from gaitcore.paths import as_path
+
 
 def write_whole(path: str | os.PathLike, content: str | bytes) -> None:
-    """Write a file under another name and then rename it, so that nobody ever sees half of it."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    """Write a file under another name and then rename it, so that nobody ever sees half of it.
+
+    A file that is replaced keeps its permissions, and links to it still lead to it.
+    """
+    path, data = as_path(path), content.encode() if isinstance(content, str) else content
+    real = path.resolve()
+    draft = real.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+        if path.exists() and (not path.is_file() or path.stat().st_nlink > 1):
+            path.write_bytes(data)  # renaming would break a hard link, or replace a device
+            return
+        real.parent.mkdir(parents=True, exist_ok=True)
+        if real.exists():
+            draft.touch(mode=0o600)
+        draft.write_bytes(data)
+        if real.exists():
+            shutil.copymode(real, draft)
+        draft.replace(real)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_json(path: str | os.PathLike, content: Any) -> None:
@@ -39,7 +55,7 @@ def unused_name(path: Path) -> Path:
 
 def cache_folder() -> Path:
     """Return the cache's folder: ``GAITCORE_CACHE``, or the user's usual place for caches."""
-    return Path(os.environ.get("GAITCORE_CACHE") or user_cache_path("gaitcore")).absolute()
+    return as_path(os.environ.get("GAITCORE_CACHE") or user_cache_path("gaitcore")).absolute()
 
 
 def digest(pieces: Iterable[bytes]) -> str:

@@ -1,4 +1,5 @@
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -104,3 +105,26 @@ def test_a_replaced_archive_is_read_afresh(plain):
     assert len(gc.load_dataset("casia-c", zipped(plain)).clips) == 4
     shutil.rmtree(plain / "010")
     assert len(gc.load_dataset("casia-c", zipped(plain)).clips) == 2
+
+
+def test_whatever_looks_like_a_walk_and_is_not_used_gets_a_line(tmp_path):
+    for name in ("001/nm-01/090", "ann/nm-01/090", "001/nm-01/054"):
+        save(tmp_path / name, puppet(frames=1))
+    (tmp_path / "002").mkdir()
+    (tmp_path / "002/walks.rar").write_text("packed")
+    notes = "\n".join(gc.load_dataset("casia-b", tmp_path).notes)
+    assert "ann/nm-01/090" in notes
+    assert "002: no video or frames, only walks.rar" in notes
+    assert "054" not in notes
+
+
+def test_two_kinds_of_frames_and_an_encrypted_zip_say_what_to_do(tmp_path):
+    for person, kind in enumerate(["image", "depth"]):
+        save(tmp_path / "tum" / kind / "p001/n01", puppet(person, frames=1))
+    with pytest.raises(gc.GaitError, match="pick one: give the path of depth or of image"):
+        gc.load_dataset("tum-gaid", tmp_path / "tum")
+    with zipfile.ZipFile(tmp_path / "locked.zip", "w") as archive:
+        archive.writestr("001/fn00/1.png", b"")
+        archive.filelist[0].flag_bits |= 1
+    with pytest.raises(gc.GaitError, match="encrypted; extract it first"):
+        gc.load_dataset("casia-c", tmp_path / "locked.zip")

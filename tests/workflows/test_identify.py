@@ -7,7 +7,9 @@ from PIL import Image
 
 import gaitcore as gc
 from gaitcore.cli import main
+from gaitcore.sources.gallery import gallery_clips
 from tests.helpers import save
+from tests.workflows.false_accepts import described, rates
 
 CAMERA = gc.Camera(rows=160, columns=256)
 
@@ -112,3 +114,67 @@ def test_inspect_reports_the_true_cadence_and_overwrites_nothing(tmp_path, capsy
     assert "entering or leaving" in printed
     assert Image.open("$x^$-inspect-1.png").size == (1100, 1000)
     assert (tmp_path / "$x^$-inspect.png").read_text() == "mine"
+
+
+def test_copies_of_a_clip_count_once_and_one_clip_cannot_be_two_people(known, tmp_path):
+    shutil.copytree(known, tmp_path / "known")
+    for copy in ("p0/again", "p0/and again", "p2/misfiled"):
+        source = known / ("p1" if "misfiled" in copy else "p0") / "take 0"
+        shutil.copytree(source, tmp_path / "known" / copy)
+    notes = gc.Gallery(tmp_path / "known", "gei").notes
+    assert sum("counted once" in note for note in notes) == 2
+    assert sum("also filed as" in note for note in notes) == 1
+
+
+def test_any_rate_between_0_and_1_gets_an_answer(known, tmp_path):
+    gallery, probe = gc.Gallery(known, "gei"), clip(tmp_path / "who", 3, 9)
+    assert gallery.identify(probe, far=5e-324)[0].verdict == "undecided"
+    assert gallery.identify(probe, far=1 - 1e-16)[0].person == "p3"
+
+
+def test_a_person_with_no_usable_file_gets_a_line(known, tmp_path):
+    shutil.copytree(known, tmp_path / "known")
+    for name in ("ann/walk.rar", "bob/walk.3gp", "cy/.keep"):
+        (tmp_path / "known" / name).parent.mkdir()
+        (tmp_path / "known" / name).write_text("junk")
+    notes = "\n".join(gc.Gallery(tmp_path / "known", "gei").notes)
+    for line in (
+        "ann: no video or frames, only walk.rar",
+        "walk.3gp: not a video",
+        "cy: it is empty",
+    ):
+        assert line in notes
+
+
+@pytest.mark.parametrize(
+    ("form", "people"),
+    [
+        ("{day}/{person}/walk.mp4", None),
+        ("{day}/{person}/walk/1.png", None),
+        ("{role}/{person}/a/1.png", None),
+        ("{person}/{day}/frames/1.png", ["001", "002", "003"]),
+        ("{person}/nm-0{take}/090/090.pkl", ["001", "002", "003"]),
+    ],
+)
+def test_a_level_too_many_is_not_taken_for_the_people(tmp_path, form, people):
+    for person in ("001", "002", "003"):
+        for take in range(4):
+            day, role = ["monday", "friday"][take % 2], ["gallery", "probe/same"][take % 2]
+            path = tmp_path / form.format(day=day, person=person, role=role, take=take)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+    if people:
+        assert sorted({person for person, _ in gallery_clips(tmp_path)[0]}) == people
+    else:
+        with pytest.raises(gc.GaitError, match="may not be people; give the folder that holds"):
+            gc.Gallery(tmp_path)
+
+
+@pytest.mark.real_data
+def test_the_stated_rate_holds_in_small_real_galleries(real_data):
+    walks = described(real_data, "casia-c", gc.Ensemble())
+    for shape, worn in (((7, 3), None), ((10, 2), "bag")):
+        found = rates(walks, gc.Ensemble(), *shape, worn, galleries=25)
+        assert max(found["strangers"], found["strangers, changed"]) <= 5
+        assert found["wrong name"] < 1
+        assert found["members"] >= 90

@@ -1,28 +1,24 @@
 """Video files, and folders of colour or depth frames, as streams of small frames at a steady rate."""
 
-import io
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import av
 import cv2
 import numpy as np
-from natsort import natsorted, ns
 
 from gaitcore.errors import UnusableWalk
-from gaitcore.sources.files import MAX_NESTED_BYTES, File
-from gaitcore.sources.frames import frame_times
+from gaitcore.sources.files import File
 from gaitcore.sources.images import MAX_FRAME_PIXELS, is_deep, opened_image
+from gaitcore.sources.kinds import open_container
+from gaitcore.sources.names import REMEDY, frame_times, series_in
 
 WORKING_PIXELS = 130_000  # larger frames are shrunk: 1080p becomes 480 x 270
 MAX_FPS = 32  # faster video has frames skipped
 MAX_SECONDS = 1800
 FOLDER_FPS = 30.0  # a folder does not know its frame rate
-# Containers that hold their own frames. A playlist could make the decoder fetch something else.
-OPTIONS = {"format_whitelist": "mov,avi,matroska", "protocol_whitelist": "none"}
 
 
 @dataclass
@@ -47,13 +43,8 @@ def working_size(width: int, height: int) -> tuple[int, int]:
 
 def open_video(file: File) -> Stream:
     """Open a video file. Frames come upright, and a variable frame rate is made steady."""
-    data = io.BytesIO(file.read(MAX_NESTED_BYTES)) if file.archive else Path(file.name).open("rb")  # noqa: SIM115
-    try:
-        container = av.open(data, "r", options=OPTIONS, metadata_errors="ignore")
-        video = container.streams.video[0]
-    except (av.FFmpegError, IndexError, OSError) as error:
-        data.close()
-        raise UnusableWalk(f"{file}: not a video that can be read, or a truncated one") from error
+    container, data = open_container(file)
+    video = container.streams.video[0]
     video.thread_type = "AUTO"
     rate = float(video.average_rate or video.guessed_rate or FOLDER_FPS)
     fps = rate / math.ceil(rate / MAX_FPS)
@@ -105,7 +96,10 @@ def _check_size(file: File, pixels: int, seconds: float) -> None:
 
 def open_frames(files: Sequence[File]) -> Stream:
     """Open colour frames, or 16-bit depth frames in which 0 means no reading."""
-    files = natsorted(files, key=lambda file: file.stem, alg=ns.IGNORECASE)
+    files, *others = series_in(files)
+    for other in others:  # a copy, such as "7 - Copy.jpg", has its frame's name within its own
+        if not any(file.stem in other[0].stem for file in files):
+            raise UnusableWalk(f"{other[0]}: a second series of frames; {REMEDY}")
     _check_size(files[0], 0, len(files) / FOLDER_FPS)
 
     def frames() -> Iterator[tuple[int, np.ndarray]]:

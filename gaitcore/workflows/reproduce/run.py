@@ -22,9 +22,11 @@ from gaitcore.evaluation.variants import (
     whytock_variants,
 )
 from gaitcore.matching.method import Method
+from gaitcore.paths import as_path
 from gaitcore.simulator.cohorts import simulate_dataset
 from gaitcore.sources.layouts import load_dataset
 from gaitcore.workflows.benchmark import Described, describe_trials
+from gaitcore.workflows.outputs import check_report_folder
 from gaitcore.workflows.parallel import release_workers
 from gaitcore.workflows.reproduce import findings, kovac, whytock
 from gaitcore.workflows.reproduce.summary import summary
@@ -59,14 +61,17 @@ class Reproduction:
 
     def write(self, folder: str | os.PathLike) -> Path:
         """Write CSV tables, PNG figures, ``results.json`` and ``report.html``, and return the last."""
-        folder = Path(folder)
+        folder = as_path(folder)
+        check_report_folder(folder)
+        packed = {name: stored.pack(results) for name, results in self.results.items()}
+        write_whole(
+            folder / "results.json", json.dumps(packed)
+        )  # first: it marks the folder as ours
         for section in self.sections:
             if isinstance(section, Picture):
                 write_whole(folder / f"{section.name}.png", section.png)
             else:
                 write_whole(folder / f"{section.name}.csv", section.csv().encode("utf-8-sig"))
-        packed = {name: stored.pack(results) for name, results in self.results.items()}
-        write_whole(folder / "results.json", json.dumps(packed))
         write_whole(folder / "report.html", page("Two gait benchmarks", self.notes, self.sections))
         return folder / "report.html"
 

@@ -1,0 +1,74 @@
+"""How high a stranger can score, learned from the gallery alone."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from gaitcore.matching.method import Labelled, Method
+from gaitcore.walk import Floats
+
+MIN_PEOPLE = 5
+FOLDS = 10
+PRIOR_PEOPLE = 30  # a method's own `stranger_deviation` counts for as much as this many people
+SAFETY = 3  # we aim at a rate this many times lower, as the curve is fitted to few people
+REACH = 4  # n people support no rate below 1 / (REACH * n)
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """The best scores of strangers, as a mean and a variance over people.
+
+    The person is the unit. One person's walks score alike, so more of them add no certainty.
+
+    Attributes:
+        people: How many people were scored as strangers.
+        mean: The mean of their best scores.
+        squares: The sum of their squared deviations from it.
+        prior: The standard deviation that is usual for the method, if that is known.
+    """
+
+    people: int = 0
+    mean: float = 0
+    squares: float = 0
+    prior: float | None = None
+
+    def threshold(self, far: float) -> float | None:
+        """Return the score that at most a fraction `far` of strangers pass, if we can tell.
+
+        A stranger's best score is the largest of several, so we fit Gumbel's distribution, which
+        describes maxima. Student's t widens it for the uncertainty of the fit.
+        """
+        if self.people < MIN_PEOPLE or REACH * self.people * far < 1 - 1e-9:
+            return None
+        freedom = self.people - 1 + (PRIOR_PEOPLE if self.prior else 0)
+        variance = (self.squares + PRIOR_PEOPLE * (self.prior or 0) ** 2) / freedom
+        rate = far / SAFETY
+        standard = (stats.gumbel_r.isf(rate) - stats.gumbel_r.mean()) / stats.gumbel_r.std()
+        widening = stats.t.isf(rate, freedom) / stats.norm.isf(rate)
+        return float(self.mean + standard * widening * np.sqrt(variance * (1 + 1 / self.people)))
+
+
+def as_strangers(method: Method, walks: Labelled) -> Strangers:
+    """Take each person out of the gallery in turn, and score their walks as a stranger's.
+
+    `method` has been fitted to all the walks. A fit to fewer people counts only if the method then
+    works in the same way, which it does not if it has to leave out LDA, for example.
+    """
+    people = list(dict.fromkeys(person for person, _ in walks))
+    if len(people) < MIN_PEOPLE:
+        return Strangers()
+    best: list[Floats] = []
+    for fold in range(min(FOLDS, len(people))):
+        out = people[fold::FOLDS]
+        without = deepcopy(method).fit([], [walk for walk in walks if walk[0] not in out])
+        if without.notes_ == method.notes_:
+            for person in out:
+                scores = without.both_scores([walk for who, walk in walks if who == person])[1]
+                best.append(np.fmax.reduce(scores, axis=1))
+    if not best or not all(np.isfinite(own).all() for own in best):
+        return Strangers()
+    mean = float(np.mean([own.mean() for own in best]))
+    squares = float(sum(np.mean((own - mean) ** 2) for own in best))
+    return Strangers(len(best), mean, squares, method.stranger_deviation)
