@@ -5,6 +5,11 @@ from collections.abc import Iterator
 
 import pytest
 
+# Tests download nothing. Those that need the pose model ask for the `model` fixture.
+if os.environ.get("GAITCORE_MODEL", "none") != "none":
+    os.environ["GAITCORE_TEST_MODEL"] = os.environ["GAITCORE_MODEL"]
+os.environ["GAITCORE_MODEL"] = "none"
+
 
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:

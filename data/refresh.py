@@ -43,6 +43,8 @@ def run(dataset: gc.Dataset, methods: dict[str, gc.Method]) -> dict[str, gc.Resu
 
 def real_runs(folder: Path) -> Runs:
     """Run every variant on each real data set."""
+    if not (segmenter := gc.choose_segmenter()).model:
+        sys.exit(f"the stored results on KTH need the pose model: {segmenter.why}")
     others = choices("tum-gaid", "ou-isir-a")
     for name, (file, subset) in REAL.items():
         methods = gc.whytock_variants() | (gc.screened_variants() if name == "casia-b" else {})

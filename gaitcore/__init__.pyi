@@ -86,6 +86,8 @@ from .matching.template import SVIM as SVIM
 from .matching.voter import Voter as Voter
 from .matching.voter import Whitener as Whitener
 from .matching.voter import soft_votes as soft_votes
+from .paths import cache_folder as cache_folder
+from .quality import check_body as check_body
 from .shape.fields import alternative_poisson_distance as alternative_poisson_distance
 from .shape.fields import exact_distance as exact_distance
 from .shape.fields import normalised_poisson_distance as normalised_poisson_distance
@@ -123,6 +125,8 @@ from .sources.video.footage import Footage as Footage
 from .sources.video.footage import find_passes as find_passes
 from .sources.video.footage import read_clip as read_clip
 from .sources.video.segment import foreground as foreground
+from .sources.video.segmenter import Segmenter as Segmenter
+from .sources.video.segmenter import choose_segmenter as choose_segmenter
 from .walk import Walk as Walk
 from .workflows.benchmark import benchmark as benchmark
 from .workflows.benchmark import compare as compare
@@ -137,6 +141,5 @@ from .workflows.reproduce.run import Reproduction as Reproduction
 from .workflows.reproduce.run import reproduce as reproduce
 from .workflows.reproduce.whytock import whytock_table_1 as whytock_table_1
 from .workflows.simulate import write_dataset as write_dataset
-from .workflows.storage import cache_folder as cache_folder
 from .workflows.storage import write_json as write_json
 from .workflows.storage import write_whole as write_whole

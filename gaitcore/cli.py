@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import gaitcore
-from gaitcore.errors import GaitError
+from gaitcore.errors import BadSilhouettes, GaitError
 from gaitcore.paths import as_path
 from gaitcore.workflows.outputs import check_output, check_report_folder
 from gaitcore.workflows.storage import unused_name
@@ -55,6 +55,13 @@ def build_parser() -> Parser:
     cache = Parser(add_help=False, parents=[work])
     cache.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
+    video = Parser(add_help=False)
+    video.add_argument(
+        "--subtractor",
+        choices=["median", "mog2"],
+        help="segment videos by background subtraction (default: by the pose model, else median)",
+    )
+
     command = commands.add_parser(
         "reproduce", parents=[cache], help="both papers' tables and figures"
     )
@@ -69,7 +76,7 @@ def build_parser() -> Parser:
     add("--out", metavar="DIR", help="where to write (default: within gaitcore-results)")
 
     command = commands.add_parser(
-        "benchmark", parents=[cache], help="rank-1 and rank-5 of a method on a data set"
+        "benchmark", parents=[cache, video], help="rank-1 and rank-5 of a method on a data set"
     )
     command.set_defaults(run=run_benchmark)
     add = command.add_argument
@@ -100,14 +107,15 @@ def build_parser() -> Parser:
     add("--subjects", type=int, metavar="N", help="people in all (default: as in the real set)")
     add("--seed", type=int, default=0, metavar="S", help="picks the people (default: 0)")
 
-    command = commands.add_parser("inspect", help="draw every stage for one clip")
+    command = commands.add_parser("inspect", parents=[video], help="draw every stage for one clip")
     command.set_defaults(run=run_inspect)
     add = command.add_argument
     add("clip", metavar="CLIP", help="a video, or a folder of frames")
     add("--out", metavar="PNG", help="the sheet (default: a new file, named after the clip)")
-    add("--subtractor", default="median", choices=["median", "mog2"], help="(default: median)")
 
-    command = commands.add_parser("identify", parents=[cache], help="name the walker in each clip")
+    command = commands.add_parser(
+        "identify", parents=[cache, video], help="name the walker in each clip"
+    )
     command.set_defaults(run=run_identify)
     add = command.add_argument
     add("gallery", metavar="GALLERY", help="a folder that holds <person>/<clip>")
@@ -134,7 +142,7 @@ def run_benchmark(args: argparse.Namespace) -> None:
     if args.json is not None:
         check_output(args.json, "a JSON file", [args.path])
     method = gaitcore.make_method(args.method, dict(args.set))
-    dataset = gaitcore.load_dataset(args.dataset, args.path)
+    dataset = gaitcore.load_dataset(args.dataset, args.path, subtractor=args.subtractor)
     result = gaitcore.benchmark(
         dataset, method, development=args.development, jobs=args.jobs, cached=not args.no_cache
     )
@@ -165,10 +173,14 @@ def run_inspect(args: argparse.Namespace) -> None:
         raise GaitError(f"{args.out}: the sheet is a PNG file, so its name must end in .png")
     if args.out:
         check_output(args.out, "a sheet from inspect", [args.clip])
-    sheet, findings = gaitcore.inspect_clip(args.clip, subtractor=args.subtractor)
     clip = as_path(args.clip).resolve()
     folder = clip.parent if clip == Path.cwd() else Path()  # not among the frames themselves
     out = args.out or unused_name(folder / f"{clip.stem}-inspect.png")
+    try:
+        sheet, findings = gaitcore.inspect_clip(args.clip, subtractor=args.subtractor)
+    except BadSilhouettes as error:
+        gaitcore.write_whole(out, gaitcore.png(error.sheet))
+        raise GaitError(f"{error}; {out} shows them") from error
     gaitcore.write_whole(out, gaitcore.png(sheet))
     print(*findings, f"wrote {out}", sep="\n")
 
@@ -177,8 +189,16 @@ def run_identify(args: argparse.Namespace) -> int:
     """Print a line for each clip, and fail if any was unusable."""
     if args.json is not None:
         check_output(args.json, "a JSON file", [args.gallery, *args.clips])
-    gallery = gaitcore.Gallery(args.gallery, args.method, jobs=args.jobs, cached=not args.no_cache)
+    gallery = gaitcore.Gallery(
+        args.gallery,
+        args.method,
+        subtractor=args.subtractor,
+        jobs=args.jobs,
+        cached=not args.no_cache,
+    )
     answers = gallery.identify(*args.clips, far=args.far)
+    if gallery.segmenter:
+        print(f"videos: {gallery.segmenter}")
     for note in gallery.notes:
         print(f"gallery: {note}", file=sys.stderr if note.startswith("unusable") else sys.stdout)
     for answer in answers:

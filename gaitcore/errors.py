@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 
 class GaitError(ValueError):
@@ -10,6 +11,14 @@ class GaitError(ValueError):
 
 class UnusableWalk(GaitError):
     """One walk cannot be used. A long run records the reason and goes on with the others."""
+
+
+class BadSilhouettes(UnusableWalk):
+    """A walk's masks do not show a human body. `sheet` is a figure of them, if one was drawn."""
+
+    def __init__(self, message: str, sheet: Any = None) -> None:
+        super().__init__(message)
+        self.sheet = sheet
 
 
 def some(names: Sequence[str], most: int = 40) -> str:

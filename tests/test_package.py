@@ -8,7 +8,8 @@ import gaitcore
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "paths", "compiling", "speeds", "levels", "walk", "dataset", "blobs", "silhouettes", "sources",
+    "errors", "paths", "compiling", "speeds", "levels", "walk", "dataset", "blobs", "silhouettes", "quality",
+    "sources",
     "simulator", "cycles", "shape", "dynamics", "matching", "evaluation", "display", "workflows",
     "course", "cli", "__main__",
 ]  # fmt: skip

@@ -1,12 +1,11 @@
 """How high a stranger can score, learned from the gallery alone."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
 
-from gaitcore.matching.method import Labelled, Method
+from gaitcore.matching.method import Labelled, Method, clone
 from gaitcore.walk import Floats
 
 MIN_PEOPLE = 5
@@ -62,7 +61,7 @@ def as_strangers(method: Method, walks: Labelled) -> Strangers:
     best: list[Floats] = []
     for fold in range(min(FOLDS, len(people))):
         out = people[fold::FOLDS]
-        without = deepcopy(method).fit([], [walk for walk in walks if walk[0] not in out])
+        without = clone(method).fit([], [walk for walk in walks if walk[0] not in out])
         if without.notes_ == method.notes_:
             for person in out:
                 scores = without.both_scores([walk for who, walk in walks if who == person])[1]

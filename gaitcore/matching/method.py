@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy, deepcopy
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
@@ -69,3 +71,12 @@ class Method(ABC):
     def describer(self) -> tuple[str, dict[str, Any]]:
         """Name all that `describe` depends on. Methods that agree here share descriptions."""
         return f"{type(self).__module__}.{type(self).__qualname__}", asdict(self)
+
+
+def clone(method: Method) -> Method:
+    """Return a copy that can be fitted without changing the original, or an estimator inside it."""
+    twin = copy(method)
+    for name, value in vars(method).items():
+        with suppress(TypeError):  # what cannot be copied, such as a lock, is shared
+            setattr(twin, name, deepcopy(value))
+    return twin

@@ -9,11 +9,11 @@ from natsort import natsorted
 
 from gaitcore.dataset import Clip, Dataset
 from gaitcore.errors import GaitError, some
-from gaitcore.sources.files import File
 from gaitcore.sources.folders import Folder, scan_clips
 from gaitcore.sources.frames import FrameSource
 from gaitcore.sources.kinds import is_stack
-from gaitcore.sources.video.footage import PassSource
+from gaitcore.sources.video.footage import PassSource, needs_segmenting
+from gaitcore.sources.video.segmenter import Segmenter, choose_segmenter
 
 
 @dataclass(frozen=True)
@@ -118,12 +118,13 @@ LAYOUTS = {
 }
 
 
-def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
+def load_dataset(name: str, path: str | os.PathLike, *, subtractor: str | None = None) -> Dataset:
     """Find the walks of a data set, without reading them yet.
 
     Args:
         name: The layout, such as ``"casia-c"``.
         path: A folder or an archive, which may hold further archives.
+        subtractor: For videos, as in `read_clip`. One segmenter serves the whole data set.
 
     Raises:
         GaitError: If nothing fits the layout, or two different folders claim to be the same walk.
@@ -152,12 +153,15 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
     if not walks:
         found = f"found images in {strays[0]}" if strays else "found no images of it"
         raise GaitError(f"{path}: not the {name} layout, which is like {layout.example}; {found}")
+    films = [folder.files for folder in walks.values() if _may_be_film(layout, folder)]
+    segmenting = any(map(needs_segmenting, films[:: len(films) // 8 + 1]))
+    segmenter = choose_segmenter(subtractor if segmenting else subtractor or "median")
     clips = [
         clip
         for label, folder in natsorted(walks.items(), key=lambda item: item[0])
-        for clip in _clips(layout, *label, folder)
+        for clip in _clips(layout, *label, folder, segmenter)
     ]
-    notes = unreadable + missing_from(layout, walks)
+    notes = unreadable + missing_from(layout, walks) + [str(segmenter)] * segmenting
     if strays:
         notes.append(f"left out, as they do not fit the {name} layout: {some(strays)}")
     if empty:
@@ -165,16 +169,22 @@ def load_dataset(name: str, path: str | os.PathLike) -> Dataset:
     return Dataset(name, clips, notes)
 
 
-def _clips(layout: Layout, subject: str, sequence: str, folder: Folder) -> list[Clip]:
+def _may_be_film(layout: Layout, folder: Folder) -> bool:
+    return not is_stack(folder.clips[0]) if folder.clips else layout.raw_frames
+
+
+def _clips(
+    layout: Layout, subject: str, sequence: str, folder: Folder, segmenter: Segmenter
+) -> list[Clip]:
     files = folder.files
-    if is_stack(files) if isinstance(files, File) else not layout.raw_frames:
+    if not _may_be_film(layout, folder):
         source = FrameSource(files, layout.speed(sequence))
         return [Clip(subject, sequence, folder.where, source)]
     names = [sequence]
     if layout.passes > 1:
         names = [f"{sequence}/{n + 1}" for n in range(layout.passes)]
     return [
-        Clip(subject, name, folder.where, PassSource(files, len(names), i))
+        Clip(subject, name, folder.where, PassSource(files, len(names), i, segmenter))
         for i, name in enumerate(names)
     ]
 

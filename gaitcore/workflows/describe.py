@@ -6,12 +6,15 @@ from pathlib import Path
 
 from gaitcore.cycles import check_side_view
 from gaitcore.dataset import Clip
-from gaitcore.errors import GaitError, UnusableWalk
+from gaitcore.errors import UnusableWalk
 from gaitcore.matching.method import Description, Method
+from gaitcore.paths import cache_folder
+from gaitcore.quality import check_body
 from gaitcore.silhouettes import clean
 from gaitcore.sources.folders import Files
-from gaitcore.sources.frames import FrameSource, files_of
+from gaitcore.sources.frames import FrameSource
 from gaitcore.sources.video.footage import read_footage
+from gaitcore.sources.video.segmenter import Segmenter
 from gaitcore.walk import Walk
 from gaitcore.workflows import storage
 from gaitcore.workflows.outcomes import Outcome, Packed, remembered
@@ -31,13 +34,13 @@ def describe_clips(
         jobs: The number of workers; -1 is one for each core.
         cached: Whether to read and write the cache.
     """
-    folder = storage.cache_folder() if cached else None
+    folder = cache_folder() if cached else None
     return in_parallel(partial(_describe, methods=methods, folder=folder), clips, jobs)
 
 
 def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> list[Packed]:
     content = cache(lambda: storage.digest(clip.source.content()))
-    walk = cache(lambda: clean(clip.source.load()).share_work())
+    walk = cache(lambda: check_body(clean(clip.source.load())).share_work())
 
     def outcome(method: Method) -> Packed:
         return remembered(folder, method, content, lambda: [_describe_walk(walk(), method)])
@@ -52,36 +55,37 @@ def _describe(clip: Clip, methods: Sequence[Method], folder: Path | None) -> lis
 
 
 def describe_passes(
-    clips: Sequence[Files | str], method: Method, *, jobs: int = -1, cached: bool = True
+    clips: Sequence[Files],
+    method: Method,
+    segmenter: Segmenter,
+    *,
+    jobs: int = -1,
+    cached: bool = True,
 ) -> list[list[Description] | str]:
     """Return, for each clip, the descriptions of its side-on passes or the reason why it has none.
 
-    A clip is a path, or files that are already found. The options are `describe_clips`'s.
+    The options are `describe_clips`'s.
     """
-    folder = storage.cache_folder() if cached else None
-    return list(in_parallel(partial(_describe_passes, method=method, folder=folder), clips, jobs))
+    folder = cache_folder() if cached else None
+    job = partial(_describe_passes, method=method, segmenter=segmenter, folder=folder)
+    return list(in_parallel(job, clips, jobs))
 
 
 def _describe_passes(
-    clip: Files | str, method: Method, folder: Path | None
+    files: Files, method: Method, segmenter: Segmenter, folder: Path | None
 ) -> list[Description] | str:
-    try:
-        files = files_of(clip) if isinstance(clip, str) else clip
-    except GaitError as error:
-        return str(error)
-
     def content() -> str:
-        return "passes " + storage.digest(FrameSource(files).content())
+        return f"passes by {segmenter.name} " + storage.digest(FrameSource(files).content())
 
     def outcome(walk: Walk) -> Outcome:
         try:
-            return _describe_walk(check_side_view(clean(walk)), method)
+            return _describe_walk(check_side_view(check_body(clean(walk))), method)
         except UnusableWalk as error:
             return Outcome(reason=str(error))
 
     try:
         outcomes = remembered(
-            folder, method, content, lambda: list(map(outcome, read_footage(files)))
+            folder, method, content, lambda: list(map(outcome, read_footage(files, segmenter)))
         )()
     except UnusableWalk as error:
         return str(error)

@@ -2,19 +2,23 @@
 
 import os
 from collections import defaultdict
-from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import ceil
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gaitcore.errors import GaitError, naming
 from gaitcore.evaluation.strangers import MIN_PEOPLE, REACH, Strangers, as_strangers
-from gaitcore.matching.method import Description, Method
+from gaitcore.matching.method import Description, Method, clone
 from gaitcore.matching.table import make_method
+from gaitcore.sources.folders import Files
+from gaitcore.sources.frames import files_of
 from gaitcore.sources.gallery import gallery_clips
+from gaitcore.sources.video.footage import needs_segmenting
+from gaitcore.sources.video.segmenter import Segmenter, choose_segmenter
 from gaitcore.workflows.describe import describe_passes
 from gaitcore.workflows.outcomes import fingerprint
 
@@ -32,6 +36,7 @@ class Identification:
         reason: The grounds for the verdict, in words.
         person: The name, if the verdict is a match.
         candidates: Everybody in the gallery with their score, the likeliest first.
+        segmenter: ``"model"``, ``"median"`` or ``"mog2"``, if the gallery has met a video.
     """
 
     clip: str
@@ -39,6 +44,7 @@ class Identification:
     reason: str
     person: str | None = None
     candidates: list[tuple[str, float]] = field(default_factory=list)
+    segmenter: str | None = None
 
     def __str__(self) -> str:
         if self.verdict == "unusable":
@@ -61,11 +67,14 @@ class Gallery:
     Args:
         folder: The folder, or an archive of it.
         method: A method, or the name of one.
+        subtractor: For videos, as in `read_clip`.
         jobs: The number of workers; -1 is one for each core.
         cached: Whether to read and write the cache of descriptions.
 
     Attributes:
         notes: The gallery's unusable clips, and what the method had to leave out.
+        segmenter: What makes silhouettes of every video, enrolled or asked about. It is chosen when
+            the first video is met.
 
     Raises:
         GaitError: If fewer than two people have a usable clip.
@@ -76,11 +85,13 @@ class Gallery:
         folder: str | os.PathLike,
         method: Method | str = DEFAULT_METHOD,
         *,
+        subtractor: str | None = None,
         jobs: int = -1,
         cached: bool = True,
     ) -> None:
-        self.method = make_method(method) if isinstance(method, str) else deepcopy(method)
-        self._describe = partial(describe_passes, method=self.method, jobs=jobs, cached=cached)
+        self.method = make_method(method) if isinstance(method, str) else clone(method)
+        self.segmenter: Segmenter | None = None
+        self._subtractor, self._jobs, self._cached = subtractor, jobs, cached
         clips, problems = gallery_clips(folder)
         self.notes = [f"unusable: {problem}" for problem in problems]
         described = self._describe([clip.files for _, clip in clips])
@@ -116,21 +127,40 @@ class Gallery:
         """
         if not 0 < far < 1:
             raise GaitError(f"far is a share, between 0 and 1, not {far}")
-        names = [str(clip) for clip in clips]
-        return [
+        found: dict[str, Files] = {}
+        described: dict[str, list[Description] | str] = {}
+        for name in map(str, clips):
+            try:
+                found[name] = files_of(name)
+            except GaitError as error:
+                described[name] = str(error)
+        described |= zip(found, self._describe(list(found.values())), strict=True)
+        answers = [
             Identification(name, "unusable", naming(name, passes))
-            if isinstance(passes, str)
-            else judge(self.method, self._strangers, name, passes, far)
-            for name, passes in zip(names, self._describe(names), strict=True)
+            if isinstance(passes := described[name], str)
+            else judge(
+                self.method.people_, self._strangers, name, self.method.both_scores(passes), far
+            )
+            for name in map(str, clips)
         ]
+        return [replace(a, segmenter=self.segmenter.name) if self.segmenter else a for a in answers]
+
+    def _describe(self, clips: list[Files]) -> list[list[Description] | str]:
+        if self.segmenter is None and any(map(needs_segmenting, clips)):
+            self.segmenter = choose_segmenter(self._subtractor)
+        segmenter = self.segmenter or Segmenter()
+        return describe_passes(clips, self.method, segmenter, jobs=self._jobs, cached=self._cached)
 
 
 def judge(
-    method: Method, strangers: Strangers, clip: str, passes: list[Description], far: float
+    people: list[str], strangers: Strangers, clip: str, both: ArrayLike, far: float
 ) -> Identification:
-    """Rank the people that `method` has enrolled for one clip, and decide whether to name the first."""
-    ranking, each = np.nan_to_num(method.both_scores(passes), nan=-1e9)
-    scores, people = ranking.mean(axis=0), method.people_
+    """Rank the people for one clip, and decide whether to name the first.
+
+    `both` is what `Method.both_scores` gives for the clip's passes.
+    """
+    ranking, each = np.nan_to_num(np.asarray(both), nan=-1e9)
+    scores = ranking.mean(axis=0)
     order = np.argsort(-scores, kind="stable")
     answer = partial(
         Identification, clip, candidates=[(people[i], float(scores[i])) for i in order]

@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and where the cache is."""
+"""Writing files whole or not at all, and hashing their content."""
 
 import hashlib
 import json
@@ -10,8 +10,6 @@ from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
-
-from platformdirs import user_cache_path
 
 from gaitcore.paths import as_path
 
@@ -51,11 +49,6 @@ def unused_name(path: Path) -> Path:
     """Return the path or, if that is taken, the first free one of ``name-1.ext``, ``name-2.ext``..."""
     numbered = (path.with_stem(f"{path.stem}-{n}") for n in count(1))
     return next(name for name in chain([path], numbered) if not name.exists())
-
-
-def cache_folder() -> Path:
-    """Return the cache's folder: ``GAITCORE_CACHE``, or the user's usual place for caches."""
-    return as_path(os.environ.get("GAITCORE_CACHE") or user_cache_path("gaitcore")).absolute()
 
 
 def digest(pieces: Iterable[bytes]) -> str:

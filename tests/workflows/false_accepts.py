@@ -13,7 +13,8 @@ from tabulate import tabulate
 
 import gaitcore as gc
 from gaitcore.evaluation.strangers import as_strangers
-from gaitcore.workflows.describe import describe_clips
+from gaitcore.sources.files import File
+from gaitcore.workflows.describe import describe_clips, describe_passes
 from gaitcore.workflows.identify import judge
 
 SETS = {  # the file, and the condition that each start of a sequence's name stands for
@@ -21,6 +22,7 @@ SETS = {  # the file, and the condition that each start of a sequence's name sta
     "casia-c": ("casia-c.zip", {"fn": "usual", "fb": "bag", "fs": "slow", "fq": "quick"}),
     "casia-a": ("casia-a.zip", {"00": "usual"}),
     "kth": ("kth", {"d1": "usual", "d3": "coat", "d4": "indoors"}),
+    "koa": ("koa/videos", {}),
 }
 SHAPES = [(5, 2), (7, 3), (10, 2), (20, 1), (50, 4)]
 
@@ -28,6 +30,13 @@ SHAPES = [(5, 2), (7, 3), (10, 2), (20, 1), (50, 4)]
 def described(folder, name, method):
     """Return the descriptions by person and condition."""
     file, conditions = SETS[name]
+    if name == "koa":  # one walk each way
+        videos, segmenter = sorted((folder / file).glob("*/*")), gc.choose_segmenter()
+        found = describe_passes([File(str(video)) for video in videos], method, segmenter)
+        walks = defaultdict(lambda: {"usual": []})
+        for video, passes in zip(videos, found, strict=True):
+            walks[video.parent.name]["usual"] += [] if isinstance(passes, str) else passes[:1]
+        return dict(walks)
     clips = gc.load_dataset(name, folder / file).clips
     walks = defaultdict(lambda: defaultdict(list))
     for clip, (packed,) in zip(clips, describe_clips(clips, [method]), strict=True):
@@ -53,8 +62,9 @@ def rates(walks, method, people, each, worn=None, galleries=60):
                     own = own[each:]
                 probes += [(person, condition, walk) for walk in own[:1] if person != odd]
         strangers = as_strangers(method.fit([], gallery), gallery)
-        for person, condition, walk in probes:
-            name = judge(method, strangers, "", [walk], 0.05).person
+        scores = np.array(method.both_scores([walk for *_, walk in probes]))
+        for i, (person, condition, _) in enumerate(probes):
+            name = judge(method.people_, strangers, "", scores[:, [i]], 0.05).person
             changed = "" if condition == "usual" else ", changed"
             if person in members:
                 named["members" + changed].append(name == person)
@@ -67,12 +77,12 @@ def rates(walks, method, people, each, worn=None, galleries=60):
 def rows(walks, name, method):
     found = []
     worn = [None, *({"bag", "coat"} & {condition for own in walks.values() for condition in own})]
-    for people, each in SHAPES:
+    for people, each in [(5, 2), (8, 1)] if name == "koa" else SHAPES:
         if people <= len(walks) - 4:
-            galleries = 6 if people > 20 else 60
+            galleries = 5 if people > 20 else 40
             plain, *odd = (rates(walks, method, people, each, w, galleries) for w in worn)
             worst = [max(r["strangers"], r["strangers, changed"]) for r in odd]
-            plain["wrong name"] = max(r["wrong name"] for r in (plain, *odd))
+            plain["wrong name"] = max(r.get("wrong name", 0) for r in (plain, *odd))
             row = {"data": name, "gallery": f"{people} × {each}"} | plain
             found.append(row | {"strangers, odd one": max(worst, default=None)})
     return found

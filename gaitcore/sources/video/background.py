@@ -7,10 +7,13 @@ import cv2
 import numpy as np
 
 from gaitcore.errors import UnusableWalk
-from gaitcore.walk import Floats
+from gaitcore.walk import Floats, Integers
 
 SAMPLES = 15
-LOG = np.log(np.arange(256, dtype=np.float32) + 8)  # the 8 keeps noise in the dark from counting
+DARK = 8  # is added to every level, which keeps noise in the dark from counting
+LOG = np.log(np.arange(256, dtype=np.float32) + DARK)
+COLOUR_NOISE = 40  # the same for a change of colour, which video stores coarsely
+TRUST_IN_LIGHT = (0.2, 0.35), (1, 0.1)  # the scene's saturation, and what a change of light counts
 COARSE = 4  # things are first looked for in frames this many times smaller
 MAX_DRIFT = 0.25  # how far a hand-held camera may stray, as a share of the picture
 
@@ -30,10 +33,32 @@ def largest_channel(image: np.ndarray) -> np.ndarray:
     return np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2])
 
 
+def log_ratio(frame: np.ndarray, empty: np.ndarray) -> Floats:
+    """Return about log(frame / empty) for each channel, without the noise of a nearly black one.
+
+    The frame's colour is split into the scene's own colour, made lighter or darker, and a rest.
+    Shadows and the folds of a moving curtain change only the first part. Where the scene is
+    strongly coloured, a body shows in the rest, so there the first part counts for little. In a
+    grey picture there is no rest, and this is the plain log ratio.
+    """
+    seen, usual = (cv2.add(image, (DARK,) * 3, dtype=cv2.CV_32F) for image in (frame, empty))
+
+    def dot(a: Floats, b: Floats) -> Floats:
+        return cv2.transform(a * b, np.ones((1, 3)))
+
+    length = dot(usual, usual)
+    gain = dot(seen, usual) / length
+    size = np.sqrt((length + dot(seen, seen)) / 6) + COLOUR_NOISE
+    rest = (seen - gain[..., None] * usual) / size[..., None]
+    saturation = 1 - cv2.blur(-largest_channel(-usual) / largest_channel(usual), (9, 9))
+    weight = np.interp(saturation, *TRUST_IN_LIGHT).astype(np.float32)
+    return (weight * np.log(gain))[..., None] + rest
+
+
 def coarse_change(frame: np.ndarray, empty: np.ndarray) -> Floats:
     """Return how much each block of two pictures differs, as a log ratio."""
     halved = (cv2.resize(image, None, fx=0.5, fy=0.5) for image in (frame, empty))
-    return largest_channel(cv2.absdiff(*(cv2.LUT(cv2.pyrDown(image), LOG) for image in halved)))
+    return largest_channel(np.abs(log_ratio(*map(cv2.pyrDown, halved))))
 
 
 def _soft_grey(image: np.ndarray) -> np.ndarray:
@@ -62,7 +87,7 @@ def camera_path(frames: Sequence[np.ndarray]) -> Floats:
     path = np.cumsum(moves, axis=0)
     share = min(1, len(frames) / 90)  # a brief clip has less time to drift in
     if np.ptp(path, axis=0).max() > MAX_DRIFT * share * size.max():
-        raise UnusableWalk("the camera moves, and it must stand still")
+        raise UnusableWalk("the camera moves, and background subtraction needs it to stand still")
     return 2 * np.column_stack([np.interp(np.arange(len(frames)), keys, axis) for axis in path.T])
 
 
@@ -112,8 +137,17 @@ class Background:
 def _expose(image: np.ndarray, gain: Floats) -> np.ndarray:
     if np.abs(gain - 1).max() < 0.01:
         return image
-    levels = (np.arange(256)[:, None] + 8) * gain - 8
+    before = np.arange(256)[:, None]
+    levels = (before + DARK) * gain ** (1 - (before / 255) ** 10) - DARK  # overexposed stays so
     return cv2.LUT(image, levels.clip(0, 255).round().astype(np.uint8)[:, None])
+
+
+def _spread_over_the_motion(frames: Sequence[np.ndarray]) -> Integers:
+    """Pick frames with equal motion between them, so that someone who waits is in few of them."""
+    greys = [cv2.pyrDown(_soft_grey(frame)) for frame in frames]
+    moved = [np.count_nonzero(cv2.absdiff(*pair) > 10) for pair in pairwise(greys)]
+    progress = np.cumsum(np.array([0, *moved]).clip(max=np.quantile(moved or 0, 0.8)) + 1)
+    return np.searchsorted(progress, np.linspace(1, progress[-1], SAMPLES))
 
 
 def estimate_background(frames: Sequence[np.ndarray]) -> tuple[Background, Floats]:
@@ -128,7 +162,7 @@ def estimate_background(frames: Sequence[np.ndarray]) -> tuple[Background, Float
     path = camera_path(frames)
     corners = np.round(path.max(axis=0)) + 2 - path
     size = tuple(np.ceil(corners.max(axis=0)).astype(int) + frames[0].shape[1::-1] + 2)
-    picks = np.linspace(0, len(frames) - 1, SAMPLES).round().astype(int)
+    picks = _spread_over_the_motion(frames)
     samples, places = [frames[i] for i in picks], corners[picks]
     level = np.median(samples[SAMPLES // 2][::8, ::8], axis=(0, 1)) + 8
     samples = [_expose(s, level / (np.median(s[::8, ::8], axis=(0, 1)) + 8)) for s in samples]

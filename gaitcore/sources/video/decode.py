@@ -1,6 +1,7 @@
 """Video files, and folders of colour or depth frames, as streams of small frames at a steady rate."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -47,6 +48,8 @@ def open_video(file: File) -> Stream:
     video = container.streams.video[0]
     video.thread_type = "AUTO"
     rate = float(video.average_rate or video.guessed_rate or FOLDER_FPS)
+    if rate < (video.guessed_rate or 0) <= 2 * rate:  # dropped frames lower the average
+        rate = float(video.guessed_rate)
     fps = rate / math.ceil(rate / MAX_FPS)
 
     def frames() -> Iterator[tuple[int, np.ndarray]]:
@@ -61,32 +64,55 @@ def open_video(file: File) -> Stream:
                 size = size or working_size(width, frame.height)
                 how = "BICUBIC" if size[1] > frame.height else "FAST_BILINEAR"
                 small = resizer.reformat(frame, *size, "rgb24", interpolation=how).to_ndarray()
-                yield time, np.ascontiguousarray(np.rot90(small, round(frame.rotation / 90)))
+                yield time, np.ascontiguousarray(_as_displayed(small, frame))
 
     return Stream(frames(), fps)
 
 
-def _decode(file: File, video: Any, rate: float) -> Iterator[tuple[float, av.VideoFrame]]:
-    """Yield each frame with its seconds since the first, and check that the video is all there."""
-    is_avi = video.container.format.name == "avi"  # which counts frames, and keeps no times
-    promised_s = (video.duration or 0) * float(video.time_base or 0)
-    if is_avi:
-        promised_s = max(promised_s, video.frames / rate)
-    promised_s = promised_s or (video.container.duration or 0) / av.time_base
-    _check_size(file, video.width * video.height, promised_s)
+def _as_displayed(pixels: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
+    """Turn and mirror a picture as its display matrix says: (x, y) goes to (ax + cy, bx + dy)."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return pixels
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.swapaxes(0, 1), c, b
+    return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
 
-    first_s, seconds = None, 0.0
+
+def _decode(file: File, video: Any, rate: float) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Yield each frame with its seconds since the first, and check that the file is all there."""
+    container = video.container
+    is_avi = container.format.name == "avi"
+    promised_s = (container.duration or 0) / av.time_base
+    if is_avi:  # whose header counts ticks of the clock
+        promised_s = max(promised_s, video.frames * float(video.time_base))
+    _check_size(
+        file, video.width * video.height, promised_s - (container.start_time or 0) / av.time_base
+    )
+
+    first_s, seconds, reached_s = None, -1 / rate, 0.0
+    ticks: deque[float] = deque()  # an AVI times its packets only, so frames take those in turn
     try:
-        for count, frame in enumerate(video.container.decode(video)):
-            now_s = count / rate if is_avi or frame.time is None else frame.time
-            first_s = now_s if first_s is None else first_s
-            seconds = now_s - first_s
-            _check_size(file, frame.width * frame.height, seconds)
-            yield seconds, frame
+        for packet in container.demux():
+            if packet.dts is not None:  # sound counts too, as it may outlast the picture
+                reached_s = max(
+                    reached_s, float((packet.dts + (packet.duration or 0)) * packet.time_base)
+                )
+            if packet.stream is not video:
+                continue
+            if is_avi and packet.size and packet.dts is not None:
+                ticks.append(float(packet.dts * packet.time_base))
+            for frame in packet.decode():
+                now_s = ticks.popleft() if ticks else frame.time
+                first_s = now_s if first_s is None else first_s
+                seconds = seconds + 1 / rate if now_s is None else now_s - first_s
+                _check_size(file, frame.width * frame.height, seconds)
+                yield seconds, frame
     except av.FFmpegError as error:
-        raise UnusableWalk(f"{file}: truncated or damaged at {seconds:.1f} s") from error
-    if first_s is None or seconds + 0.5 < 0.9 * promised_s:
-        raise UnusableWalk(f"{file}: truncated: it ends at {seconds:.1f} s of {promised_s:.1f}")
+        raise UnusableWalk(f"{file}: truncated or damaged at {max(seconds, 0):.1f} s") from error
+    if seconds < 0 or max(reached_s, seconds) + 0.5 < 0.9 * promised_s:
+        raise UnusableWalk(f"{file}: truncated: it ends at {reached_s:.1f} s of {promised_s:.1f}")
 
 
 def _check_size(file: File, pixels: int, seconds: float) -> None:

@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import chain, dropwhile, islice
 
+import cv2
 import numpy as np
 
 from gaitcore.errors import UnusableWalk
@@ -12,9 +14,16 @@ from gaitcore.sources.files import File
 from gaitcore.sources.folders import Files
 from gaitcore.sources.frames import FrameSource, are_silhouettes, files_of, read_frames
 from gaitcore.sources.video.decode import Stream, open_frames, open_video
+from gaitcore.sources.video.learned import learned_masks
+from gaitcore.sources.video.passes import split_into_passes, why_no_pass
+from gaitcore.sources.video.pose import PoseModel
 from gaitcore.sources.video.segment import foreground
-from gaitcore.sources.video.tracks import Track, follow, split_into_passes
-from gaitcore.walk import Walk
+from gaitcore.sources.video.segmenter import Segmenter, choose_segmenter
+from gaitcore.sources.video.tracks import Track, follow
+from gaitcore.walk import Masks, Walk
+
+BLANK = 24  # grey levels; what differs by less is the same
+PEEK = 90  # frames that we look at, to tell a video of masks from a film
 
 
 @dataclass
@@ -24,10 +33,12 @@ class Footage:
     Attributes:
         passes: What makes each walk.
         notes: What was left out, in words for the user.
+        segmenter: What made the silhouettes. None if the clip held masks or depths.
     """
 
     passes: list[Callable[[], Walk]]
     notes: list[str] = field(default_factory=list)
+    segmenter: Segmenter | None = None
 
     def __len__(self) -> int:
         return len(self.passes)
@@ -39,15 +50,16 @@ class Footage:
         return (make() for make in self.passes)
 
 
-def read_clip(path: str | os.PathLike, *, subtractor: str = "median") -> Footage:
-    """Find the walker's passes in a video, or in a folder of silhouettes, colour or depth frames.
+def read_clip(path: str | os.PathLike, *, subtractor: str | None = None) -> Footage:
+    """Find the walker's passes in a video, a stack, or a folder of masks, colour or depth frames.
 
     Args:
-        path: The video, folder or archive.
-        subtractor: ``"median"`` or ``"mog2"``; see `foreground`.
+        path: The file, folder or archive.
+        subtractor: ``"median"`` or ``"mog2"``; see `foreground`. By default the pose model is used
+            where it can be had; see `choose_segmenter`.
 
     Raises:
-        UnusableWalk: If the file cannot be read, the camera moves, or nobody walks past side-on.
+        UnusableWalk: If the file cannot be read, or nobody walks side-on.
     """
     return read_footage(files_of(path), subtractor)
 
@@ -57,23 +69,41 @@ def open_stream(files: Files) -> Stream:
     return open_video(files) if isinstance(files, File) else open_frames(files)
 
 
-def read_footage(files: Files, subtractor: str = "median") -> Footage:
+def read_footage(files: Files, subtractor: Segmenter | str | None = None) -> Footage:
     """Do `read_clip`'s work on files that are already found."""
     if are_silhouettes(files):
         return Footage([partial(read_frames, files)])
     return find_passes(open_stream(files), subtractor)
 
 
-def find_passes(stream: Stream, subtractor: str = "median") -> Footage:
-    """Segment a stream, and keep the passes of the walker: the tallest figure that crosses it."""
-    tracks = follow(foreground(stream.frames, subtractor), stream.fps)
-    if not tracks:
-        raise UnusableWalk("nobody in view: nothing the size of a person moves")
-    crossings = [part for track in tracks for part in split_into_passes(track, stream.fps)]
-    if not crossings:
-        raise UnusableWalk(
-            "nobody walks across the picture: a front view, or standing still, will not do"
+def find_passes(stream: Stream, subtractor: Segmenter | str | None = None) -> Footage:
+    """Segment a stream, and keep the passes of the walker: the tallest figure that walks side-on."""
+    shown = dropwhile(lambda frame: np.ptp(frame[1]) < BLANK, stream.frames)
+    first = list(islice(shown, PEEK))
+    frames, segmenter = chain(first, shown), None
+    masks: Iterator[tuple[int, Masks]]
+    subtracted = False
+    if first and first[0][1].ndim == 2:  # depths
+        masks, subtracted = foreground(frames), True
+    elif (level := _level_of_masks([picture for _, picture in first[::6]])) is not None:
+        masks = ((time, _differs(picture, level) > 127) for time, picture in frames)
+    else:
+        segmenter = (
+            subtractor if isinstance(subtractor, Segmenter) else choose_segmenter(subtractor)
         )
+        if segmenter.model:
+            masks = learned_masks(frames, PoseModel(segmenter.model))
+        else:
+            masks, subtracted = foreground(frames, segmenter.name), True
+
+    tracks = follow(masks, stream.fps, shadows=subtracted)
+    crossings = [
+        part
+        for track in tracks
+        for part in split_into_passes(track, stream.fps, in_place=not subtracted)
+    ]
+    if not crossings:
+        raise UnusableWalk(why_no_pass(tracks, stream.fps))
 
     kept: list[Track] = []
     for track in sorted(crossings, key=lambda t: -t.height * min(len(t.sightings), stream.fps)):
@@ -81,11 +111,25 @@ def find_passes(stream: Stream, subtractor: str = "median") -> Footage:
         if not kept or (track.height > 0.7 * kept[0].height and not at_once):
             kept.append(track)
     kept.sort(key=lambda track: track.span)
-    footage = Footage([partial(track.walk, stream.fps) for track in kept])
+    footage = Footage([partial(track.walk, stream.fps) for track in kept], segmenter=segmenter)
     if others := len(crossings) - len(kept):
         note = f"{others} passes of smaller or simultaneous figures were left out as bystanders'"
         footage.notes.append(note)
     return footage
+
+
+def _differs(picture: np.ndarray, level: int) -> np.ndarray:
+    return cv2.absdiff(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), level)
+
+
+def _level_of_masks(pictures: list[np.ndarray]) -> int | None:
+    """Return the background's level if the pictures are white masks on black, or black on white."""
+    for level in (0, 255) if pictures else ():
+        differences = np.array([_differs(picture, level) for picture in pictures])
+        empty, full = np.mean(differences < BLANK), np.mean(differences > 210)
+        if empty > 0.6 and 1 - empty - full <= 0.6 * full:  # all the rest lies along an outline
+            return level
+    return None
 
 
 @dataclass(frozen=True)
@@ -96,18 +140,20 @@ class PassSource:
         files: The video, or the frames.
         expected: How many passes the clip should have. If it has more, the longest count.
         index: Which of them this is. The last index is always the last pass found.
+        segmenter: What makes the silhouettes.
     """
 
     files: Files
     expected: int = 1
     index: int = 0
+    segmenter: Segmenter = field(default_factory=Segmenter)
 
     def load(self) -> Walk:
         """Segment the clip, and return the pass."""
         if isinstance(self.files, File):
-            footage = _recent(self.files, self.files.version())
+            footage = _recent(self.files, self.files.version(), self.segmenter)
         else:
-            footage = read_footage(self.files)
+            footage = read_footage(self.files, self.segmenter)
         chosen = np.arange(len(footage))
         if len(footage) > self.expected:
             chosen = np.sort(np.argsort([-len(walk) for walk in footage])[: self.expected])
@@ -119,11 +165,19 @@ class PassSource:
 
     def content(self) -> Iterator[bytes]:
         """Yield all that the pass is made from."""
-        yield f"pass {self.index} of {self.expected}".encode()
+        yield f"pass {self.index} of {self.expected}, by {self.segmenter.name}".encode()
         yield from FrameSource(self.files).content()
 
 
 @lru_cache(maxsize=16)
-def _recent(video: File, version: tuple[int, ...]) -> Footage:
+def _recent(video: File, version: tuple[int, ...], segmenter: Segmenter) -> Footage:
     """Segment a video once for all its passes."""
-    return read_footage(video)
+    return read_footage(video, segmenter)
+
+
+def needs_segmenting(files: Files) -> bool:
+    """Tell whether a clip is a film. One that cannot be read will say so when it is loaded."""
+    try:
+        return not are_silhouettes(files)
+    except UnusableWalk:
+        return False

@@ -1,21 +1,23 @@
-"""Foreground masks from a stream of frames."""
+"""Foreground masks from a stream of frames, by background subtraction."""
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 
 import cv2
 import numpy as np
 
-from gaitcore.errors import GaitError, UnusableWalk
+from gaitcore.errors import UnusableWalk
 from gaitcore.sources.video.background import (
     COARSE,
-    LOG,
     SAMPLES,
+    Background,
     coarse_change,
     estimate_background,
     largest_channel,
+    log_ratio,
 )
+from gaitcore.sources.video.segmenter import choose_segmenter
 from gaitcore.walk import Floats, Masks
 
 CHUNK = 150  # frames that share one background, and are in memory together
@@ -23,11 +25,13 @@ CHANGED = (0.04, 0.12)  # the log ratio that counts as a change lies in here, by
 TINT = 0.25  # colours whose log ratios differ by this much have changed in more than light
 SHARP = 0.03  # the slope of that ratio, for each pixel, above which an edge is not a shadow's
 DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
-SUBTRACTORS = ("median", "mog2")
 
 
 def foreground(
-    frames: Iterator[tuple[int, np.ndarray]], subtractor: str = "median"
+    frames: Iterator[tuple[int, np.ndarray]],
+    subtractor: str = "median",
+    *,
+    moving_camera_ok: bool = False,
 ) -> Iterator[tuple[int, Masks]]:
     """Yield each frame's time and foreground mask, holding only a few seconds in memory.
 
@@ -35,12 +39,12 @@ def foreground(
         frames: Pairs of a time and a picture: RGB bytes, or depth as floats.
         subtractor: ``"median"`` cuts bodies out along their edges against a median background.
             ``"mog2"`` is Kovač & Peer's Gaussian mixture, started from that background.
+        moving_camera_ok: Whether a moving camera gives empty masks, in place of an error.
 
     Raises:
         UnusableWalk: If the camera moves.
     """
-    if subtractor not in SUBTRACTORS:
-        raise GaitError(f"subtractor must be one of {', '.join(SUBTRACTORS)}")
+    choose_segmenter(subtractor)  # refuses an unknown name
     recent: deque[np.ndarray] = deque(maxlen=CHUNK)  # so a short last chunk borrows from before
     while True:
         times = []
@@ -51,8 +55,16 @@ def foreground(
             return
         if recent[0].ndim == 2:
             yield from zip(times, _from_depth(list(recent), len(times)), strict=True)
+            continue
+        try:
+            background, corners = estimate_background(list(recent))
+        except UnusableWalk:
+            if not moving_camera_ok:
+                raise
+            yield from zip(times, repeat(np.zeros(recent[0].shape[:2], bool)))
         else:
-            yield from zip(times, _from_colour(list(recent), len(times), subtractor), strict=True)
+            views = list(zip(recent, corners, strict=True))[-len(times) :]
+            yield from zip(times, _from_colour(background, views, subtractor), strict=True)
 
 
 def _trimmed(picture: np.ndarray, rim: int = 4) -> np.ndarray:
@@ -62,11 +74,12 @@ def _trimmed(picture: np.ndarray, rim: int = 4) -> np.ndarray:
     return cv2.copyMakeBorder(picture[rim:-rim, rim:-rim], rim, rim, rim, rim, cv2.BORDER_REPLICATE)
 
 
-def _from_colour(scene: list[np.ndarray], count: int, subtractor: str) -> Iterator[Masks]:
-    """Yield the masks of the last `count` frames of a scene."""
-    background, corners = estimate_background(scene)
+def _from_colour(
+    background: Background, views: list[tuple[np.ndarray, Floats]], subtractor: str
+) -> Iterator[Masks]:
+    """Yield the mask of each frame, which is given with the place of its corner in the scene."""
     mixture = cv2.createBackgroundSubtractorMOG2(detectShadows=True)
-    for i, (frame, corner) in enumerate(zip(scene[-count:], corners[-count:], strict=True)):
+    for i, (frame, corner) in enumerate(views):
         empty = background.behind(frame, background.locate(frame, corner))
         if subtractor == "median":
             yield cut_out(frame, empty)
@@ -100,7 +113,7 @@ def cut_out(frame: np.ndarray, empty: np.ndarray) -> Masks:
     for left, top, width, height in COARSE * stats[1:, :4]:
         if height > 17 * COARSE:
             window = np.s_[top : top + height, left : left + width]
-            ratio = cv2.LUT(frame[window], LOG) - cv2.LUT(empty[window], LOG)
+            ratio = log_ratio(frame[window], empty[window])
             mask[window] |= _follow_edges(ratio, level)
     return mask
 

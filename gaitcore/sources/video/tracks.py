@@ -1,19 +1,16 @@
-"""Following each person from frame to frame, and cutting their tracks into passes."""
+"""Following each person from frame to frame."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, label
 
 from gaitcore.silhouettes import MIN_FRAMES, MIN_HEIGHT_PX
 from gaitcore.walk import Masks, Walk
 
 PATIENCE_S = 0.8  # how long a hidden person is waited for
 OVERLAP = "overlapping somebody else"
-MIN_PACE = 0.25  # heights a second across the picture; an ordinary walk is about 0.8
-MAX_APPROACH = 0.2  # how much a side-on walker may grow, as a share, for each height travelled
 
 
 @dataclass(frozen=True)
@@ -23,6 +20,7 @@ class Sighting:
     time: int
     box: tuple[int, int, int, int]  # left, top, width, height
     x: float
+    leg_spread: float  # in heights
     bits: np.ndarray
 
 
@@ -33,6 +31,7 @@ class Track:
     shape: tuple[int, ...]
     sightings: list[Sighting]
     dropped: dict[int, str] = field(default_factory=dict)
+    centred: bool = False  # whether to hold the figure in the middle, as its travel means nothing
 
     @property
     def height(self) -> float:
@@ -75,6 +74,10 @@ class Track:
         for mask, sighting in zip(masks, self.sightings, strict=True):
             left, top, width, height = sighting.box
             crop = np.unpackbits(sighting.bits, axis=1, count=width)
+            if self.centred and left > 0 and left + width < self.shape[1]:
+                left = np.clip(
+                    left + round(self.shape[1] / 2 - sighting.x), 0, self.shape[1] - width
+                )
             mask[top : top + height, left : left + width] = crop
         times = np.array([sighting.time for sighting in self.sightings])
         dropped = {t: why for t, why in self.dropped.items() if times[0] < t < times[-1]}
@@ -92,13 +95,14 @@ def without_ground_shadow(crop: Masks) -> Masks:
     return crop & keep
 
 
-def figures(time: int, mask: Masks) -> list[Sighting]:
+def figures(time: int, mask: Masks, shadows: bool) -> list[Sighting]:
     """Group a mask's blobs into figures. Pieces above one another belong together."""
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     if height < MIN_HEIGHT_PX:
         return []
-    crop = without_ground_shadow(mask[top : top + height, left : left + width])
-    joined = cv2.dilate(crop.view(np.uint8), np.ones((height // 7 | 1, height // 20 | 1)))
+    crop = mask[top : top + height, left : left + width]
+    crop = without_ground_shadow(crop) if shadows else crop
+    joined = cv2.dilate(crop.astype(np.uint8), np.ones((height // 7 | 1, height // 20 | 1)))
     count, labels = cv2.connectedComponents(joined)
     found = []
     for own in range(1, count):
@@ -108,20 +112,24 @@ def figures(time: int, mask: Masks) -> list[Sighting]:
             pixels = pixels[y : y + rows, x : x + columns]
             middle = left + x + np.average(np.arange(columns), weights=pixels.sum(axis=0))
             box = left + x, top + y, columns, rows
-            found.append(Sighting(time, box, middle, np.packbits(pixels, axis=1)))
+            legs = np.nonzero(pixels[round(0.65 * rows) :])[1]
+            found.append(
+                Sighting(time, box, middle, legs.std() / rows, np.packbits(pixels, axis=1))
+            )
     return found
 
 
-def follow(masks: Iterable[tuple[int, Masks]], fps: float) -> list[Track]:
+def follow(masks: Iterable[tuple[int, Masks]], fps: float, *, shadows: bool) -> list[Track]:
     """Link the figures in successive masks into tracks.
 
     Each track claims the figure where it expects its person. If two established tracks claim the
-    same one, their people overlap, and both coast until they part.
+    same one, their people overlap, and both coast until they part. With `shadows`, the masks may
+    hold shadows on the ground, which are cut off.
     """
     finished: list[Track] = []
     active: list[Track] = []
     for time, mask in masks:
-        found = figures(time, mask)
+        found = figures(time, mask, shadows)
         claims: list[list[Track]] = [[] for _ in found]
         for track in active:
             if (choice := track.claim(found, time)) is not None:
@@ -149,27 +157,3 @@ def _settle(figure: Sighting, tracks: list[Track]) -> None:
             track.dropped[figure.time] = OVERLAP
     else:
         max(people or tracks, key=lambda track: len(track.sightings)).sightings.append(figure)
-
-
-def split_into_passes(track: Track, fps: float) -> list[Track]:
-    """Return the stretches in which a track crosses the picture steadily, and side-on."""
-    times = np.array([sighting.time for sighting in track.sightings])
-    x = np.array([sighting.x for sighting in track.sightings]) / track.height
-    every = np.arange(times[0], times[-1] + 1)
-    steps = np.gradient(np.interp(every, times, x))
-    pace = gaussian_filter1d(steps, 0.15 * fps)[times - times[0]] * fps
-    passes = []
-    for way in (1, -1):
-        stretches, count = label(way * pace > MIN_PACE)
-        for stretch in range(1, count + 1):
-            at = np.flatnonzero(stretches == stretch)
-            at = at[way * pace[at] > 0.6 * np.median(way * pace[at])]  # not while turning
-            if len(at) >= MIN_FRAMES and np.ptp(x[at]) > 0.4:
-                slow = dict.fromkeys(np.delete(times, at).tolist(), "slowing or turning")
-                part = Track(track.shape, [track.sightings[i] for i in at], track.dropped | slow)
-                heights = np.log([sighting.box[3] for sighting in part.sightings])
-                early, late = np.array_split(np.arange(len(at)), 2)
-                growth = abs(np.median(heights[late]) - np.median(heights[early]))
-                if growth < 0.03 + MAX_APPROACH * abs(x[at[late]].mean() - x[at[early]].mean()):
-                    passes.append(part)
-    return passes
