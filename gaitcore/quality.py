@@ -11,6 +11,7 @@ from gaitcore.silhouettes import normalise
 from gaitcore.walk import Walk
 
 SAMPLES, SIDE_PX = 24, 64
+THIN = 0.14  # a mean width, in heights; most people have 0.15 to 0.22
 # Each measure's limits, and what passing one of them looks like. Lengths are in body heights.
 LIMITS = {
     "area": (0.07, 0.33, "the figure is far too thin or too bulky for a person"),
@@ -42,13 +43,15 @@ def body_measures(walk: Walk) -> dict[str, float]:
     def width(top: float, bottom: float) -> float:
         return np.median(widths[:, round(top * SIDE_PX) : round(bottom * SIDE_PX)].mean(axis=1))
 
+    # Swinging arms can outdo the legs. But a reflection also makes the figure tall, and so thin.
+    thin = width(0, 1) < THIN
     return {
         "area": width(0, 1),
         "head": width(0, 0.1),
         "hips": width(0.44, 0.62),
         "shins": width(0.66, 0.88),
         "stray": np.median((masks & ~usual).sum(axis=(1, 2))) / SIDE_PX**2,
-        "stride level": (striding[-1] + 1) / SIDE_PX if len(striding) else 1,
+        "stride level": (striding[-1] + 1) / SIDE_PX if thin and len(striding) else 1,
     }
 
 

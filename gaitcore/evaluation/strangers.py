@@ -26,12 +26,15 @@ class Strangers:
         mean: The mean of their best scores.
         squares: The sum of their squared deviations from it.
         prior: The standard deviation that is usual for the method, if that is known.
+        ceiling: The best score that the method can give, if it has one, as a cosine has. The mean
+            and the squares are then those of ``-log(ceiling - score)``, which has no upper limit.
     """
 
     people: int = 0
     mean: float = 0
     squares: float = 0
     prior: float | None = None
+    ceiling: float | None = None
 
     def threshold(self, far: float) -> float | None:
         """Return the score that at most a fraction `far` of strangers pass, if we can tell.
@@ -46,7 +49,8 @@ class Strangers:
         rate = far / SAFETY
         standard = (stats.gumbel_r.isf(rate) - stats.gumbel_r.mean()) / stats.gumbel_r.std()
         widening = stats.t.isf(rate, freedom) / stats.norm.isf(rate)
-        return float(self.mean + standard * widening * np.sqrt(variance * (1 + 1 / self.people)))
+        level = self.mean + standard * widening * np.sqrt(variance * (1 + 1 / self.people))
+        return float(level if self.ceiling is None else self.ceiling - np.exp(-level))
 
 
 def as_strangers(method: Method, walks: Labelled) -> Strangers:
@@ -68,6 +72,12 @@ def as_strangers(method: Method, walks: Labelled) -> Strangers:
                 best.append(np.fmax.reduce(scores, axis=1))
     if not best or not all(np.isfinite(own).all() for own in best):
         return Strangers()
+    ceiling = None
+    if method.stranger_deviation is None:  # so we know nothing of its scale, and look for ourselves
+        known = np.nanmax(method.both_scores([walk for _, walk in walks[:100]])[1])
+        every = np.concatenate([[known], *best])
+        ceiling = float(every.max() + 0.01 * np.ptp(every) + 1e-12)
+        best = [-np.log(ceiling - own) for own in best]
     mean = float(np.mean([own.mean() for own in best]))
     squares = float(sum(np.mean((own - mean) ** 2) for own in best))
-    return Strangers(len(best), mean, squares, method.stranger_deviation)
+    return Strangers(len(best), mean, squares, method.stranger_deviation, ceiling)

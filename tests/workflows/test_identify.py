@@ -126,6 +126,12 @@ def test_copies_of_a_clip_count_once_and_one_clip_cannot_be_two_people(known, tm
     assert sum("also filed as" in note for note in notes) == 1
 
 
+@pytest.mark.parametrize(("method", "limit"), [("gei", 1), ("svim", 1), ("dynamics", 0)])
+def test_the_threshold_stays_below_the_best_possible_score(known, tmp_path, method, limit):
+    (answer,) = gc.Gallery(known, method).identify(clip(tmp_path / "who", 3, 9))
+    assert float(answer.reason.rpartition("needs over ")[2]) < limit
+
+
 def test_any_rate_between_0_and_1_gets_an_answer(known, tmp_path):
     gallery, probe = gc.Gallery(known, "gei"), clip(tmp_path / "who", 3, 9)
     assert gallery.identify(probe, far=5e-324)[0].verdict == "undecided"
