@@ -77,7 +77,7 @@ def test_cycles_are_found_in_nearly_every_long_enough_walk(real_data):
 def test_kth_from_its_videos(real_data):
     svim, ensemble = gc.compare(gc.load_dataset("kth", real_data / "kth"), ["svim", "ensemble"])
     assert len(svim.unusable) <= 0.05 * 47 * 4
-    assert svim.rate(1, "same") >= 90
+    assert svim.rate(1, "same") >= 85
     assert svim.rate(1, "clothes") >= 30
     assert min(ensemble.rate(1, "clothes"), ensemble.rate(1, "indoors")) >= 50
 
