@@ -37,6 +37,7 @@ def test_rank_1(real_data, tmp_path, dataset, file, method, probes, floor):
     assert gc.rank_k(places) >= floor
 
 
+@pytest.mark.slow
 def test_the_main_claim_on_all_of_casia_b(real_data):
     gei, svim = gc.compare(gc.load_dataset("casia-b", real_data / "casia-b-64"), ["gei", "svim"])
     assert len(svim.probes) == 124 * 6
@@ -74,6 +75,7 @@ def test_cycles_are_found_in_nearly_every_long_enough_walk(real_data):
     assert np.mean(found) >= 0.98
 
 
+@pytest.mark.slow
 def test_kth_from_its_videos(real_data):
     svim, ensemble = gc.compare(gc.load_dataset("kth", real_data / "kth"), ["svim", "ensemble"])
     assert len(svim.unusable) <= 0.05 * 47 * 4

@@ -42,8 +42,8 @@ def test_a_walk_depends_on_the_seed_but_not_on_the_cohorts_size():
 @pytest.mark.parametrize(
     ("name", "subjects", "first"),
     [
-        ("tum-gaid", 3, "p001/n01/001.png"),
-        ("ou-isir-a", 1, "TreadmillDatasetA/00001/gallery_2km/00000001.png"),
+        ("tum-gaid", 5, "p001/n01/001.png"),
+        ("ou-isir-a", 2, "TreadmillDatasetA/00001/gallery_2km/00000001.png"),
     ],
 )
 def test_what_is_written_loads_as_what_was_simulated(tmp_path, name, subjects, first):
@@ -67,7 +67,7 @@ def test_what_is_written_loads_as_what_was_simulated(tmp_path, name, subjects, f
     assert (folder / first).is_file()
     loaded, simulated = gc.load_dataset(name, folder), gc.simulate_dataset(name, subjects, 4)
     (note,) = loaded.notes
-    assert note.startswith(("people not on disk: p004, p005", "people not on disk: 33 of 34"))
+    assert note.startswith(("people not on disk: p006, p007", "people not on disk: 32 of 34"))
     assert [(c.subject, c.sequence) for c in loaded.clips] == [
         (c.subject, c.sequence) for c in simulated.clips
     ]

@@ -183,6 +183,7 @@ def test_masks_that_are_not_a_body_are_never_matched(tmp_path, capsys):
     assert (tmp_path / "c.png").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.real_data
 def test_koa_without_the_model(real_data):
     known = gc.Ensemble()
