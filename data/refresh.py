@@ -41,22 +41,25 @@ def run(dataset: gc.Dataset, methods: dict[str, gc.Method]) -> dict[str, gc.Resu
     return dict(zip(methods, gc.compare(dataset, list(methods.values())), strict=True))
 
 
-def real_runs(folder: Path) -> Runs:
-    """Run every variant on each real data set."""
+def real_runs(folder: Path, sweeps: bool) -> Runs:
+    """Run the variants on each real data set, and with `sweeps` those of t and the open choices."""
     if not (segmenter := gc.choose_segmenter()).model:
         sys.exit(f"the stored results on KTH need the pose model: {segmenter.why}")
-    others = choices("tum-gaid", "ou-isir-a")
+    others = choices("tum-gaid", "ou-isir-a") if sweeps else {}
     for name, (file, subset) in REAL.items():
-        methods = gc.whytock_variants() | (gc.screened_variants() if name == "casia-b" else {})
+        methods = gc.whytock_variants() | (
+            gc.screened_variants() if sweeps and name == "casia-b" else {}
+        )
         methods |= gc.kovac_variants() | gc.improved_variants() | gc.ensemble_variants()
         results = run(gc.load_dataset(name, folder / file), methods | others)
         yield name, subset, {key: results[key] for key in methods}
-        yield f"choices-{name}", subset, {key: results[key] for key in others}
+        if sweeps:
+            yield f"choices-{name}", subset, {key: results[key] for key in others}
 
 
-def simulated_runs() -> Runs:
+def simulated_runs(sweeps: bool) -> Runs:
     """Run the open choices on the simulated cohorts, and then what ``gaitcore reproduce`` runs."""
-    for name in ("tum-gaid", "ou-isir-a"):
+    for name in ("tum-gaid", "ou-isir-a") if sweeps else ():
         results = run(gc.simulate_dataset(name), choices(name))
         yield f"choices-{name}", f"{next(iter(results.values())).about}, seed 0", results
     for name, results in gc.reproduce().results.items():
@@ -111,15 +114,20 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?", help="without it, only the simulated runs")
     parser.add_argument("--check", action="store_true")
     parser.add_argument("--only", nargs="+", choices=["real", "simulated", "beyond"])
+    parser.add_argument("--brief", action="store_true", help="check, but not the costly sweeps")
     args = parser.parse_args()
     kinds = {
-        "real": real_runs(args.folder) if args.folder else [],
-        "simulated": simulated_runs(),
+        "real": real_runs(args.folder, not args.brief) if args.folder else [],
+        "simulated": simulated_runs(not args.brief),
         "beyond": beyond_runs(),
     }
     runs = (each for kind in args.only or kinds for each in kinds[kind])
-    if args.check:
-        stale = [name for name, _, results in runs if is_stale(gc.stored_results(name), results)]
+    if args.check or args.brief:
+        stale = []
+        for name, _, results in runs:
+            old = gc.stored_results(name)
+            if is_stale({k: r for k, r in old.items() if k in results or not args.brief}, results):
+                stale.append(name)
         sys.exit(f"stale, so run the refresh: {', '.join(stale)}" if stale else 0)
     for name, subset, results in runs:
         packed = stored.pack(
