@@ -20,8 +20,8 @@ CALIBRATED_ON = {
 
 def summary() -> str:
     """Return the table of rank-1, from the stored results."""
-    shown = ["GEI", "GVI", "SEIM t=5", "SVIM t=5", *gc.kovac_variants()]
-    shown += ["transform, scaled", "transform + compact fusion", "anyspeed", "ensemble"]
+    shown = ["GEI", "GVI", "SEIM t=5", "SVIM t=5", "transform, scaled", "ensemble", "anyspeed"]
+    shown += gc.kovac_variants()
     runs = {name: gc.stored_results(name) for name in REAL_SETS}
     for name in ("tum-gaid", "ou-isir-a"):
         both = gc.stored_results(f"simulated-{name}") | gc.stored_results(f"beyond-{name}")
