@@ -20,10 +20,8 @@ AGREEMENT = 0.7  # the overlap at which the background may redraw the outline
 BAND = 1 / 15  # the width of the band in which it may, in body heights
 MAX_PEOPLE = 3
 MAX_STILL = 20  # frames; then a person is let go, to be noticed again when they move
-SEARCH_EVERY = (
-    2,
-    10,
-)  # frames between looks for a new person: with nobody in view, and with somebody
+# Frames between looks for a new person: with nobody in view, and with somebody.
+SEARCH_EVERY = (2, 10)
 
 Frames = Iterator[tuple[int, np.ndarray]]
 

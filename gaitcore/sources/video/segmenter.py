@@ -3,7 +3,6 @@
 import hashlib
 import os
 from dataclasses import dataclass
-from functools import cache
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -77,10 +76,12 @@ def _is_the_model(data: bytes) -> bool:
     return hashlib.sha256(data).hexdigest() == MODEL_SHA256
 
 
+_failures: dict[tuple[str, Path], str] = {}
+
+
 def _download(url: str, path: Path) -> str:
     """Fetch the model, and return what went wrong, if anything. A failure is not tried again."""
-    failures = _failures()
-    if (url, path) not in failures:
+    if (url, path) not in _failures:
         try:
             with urlopen(url, timeout=10) as response:
                 data = response.read(MODEL_BYTES + 1)
@@ -90,10 +91,5 @@ def _download(url: str, path: Path) -> str:
             path.write_bytes(data)
             return ""
         except (OSError, HTTPException) as error:
-            failures[url, path] = str(getattr(error, "reason", error))
-    return failures[url, path]
-
-
-@cache
-def _failures() -> dict[tuple[str, Path], str]:
-    return {}
+            _failures[url, path] = str(getattr(error, "reason", error))
+    return _failures[url, path]
